@@ -1,0 +1,10 @@
+# How the programs and the SDK find a world, its daemon and the operating system.
+add_library(vicinity_common STATIC launcher.cc os_posix.cc text.cc world_folder.cc)
+target_link_libraries(vicinity_common PUBLIC vicinity_contract Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(vicinity_common PUBLIC VICINITY_VERSION="${PROJECT_VERSION}")
+
+add_library(vicinity_channel STATIC channel.cc terrain_upload.cc)
+target_link_libraries(vicinity_channel PUBLIC vicinity_common vicinity_services)
+
+add_library(vicinity_command_line STATIC command_line.cc)
+target_link_libraries(vicinity_command_line PUBLIC vicinity_common PRIVATE CLI11::CLI11)

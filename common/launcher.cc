@@ -1,0 +1,73 @@
+#include "common/launcher.h"
+
+#include <chrono>
+#include <cstdlib>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "common/os.h"
+#include "common/world_folder.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto kStartTimeout = std::chrono::seconds(60);
+
+absl::StatusOr<fs::path> DaemonProgram(const LaunchOptions& options) {
+  if (!options.daemon.empty()) return options.daemon;
+  if (const char* chosen = std::getenv("VICINITY_DAEMON"); chosen != nullptr && *chosen != '\0')
+    return fs::path(chosen);
+  if (fs::path found = os::FindProgram("vicinityd"); !found.empty()) return found;
+  return absl::NotFoundError(
+      "Cannot find vicinityd beside this program or on PATH. Set VICINITY_DAEMON to its path.");
+}
+
+}  // namespace
+
+std::optional<std::string> FindDaemon(const fs::path& world) {
+  const absl::StatusOr<fs::path> socket = SocketPath(world);
+  if (!socket.ok() || !os::IsListening(*socket)) return std::nullopt;
+  return "unix:" + socket->string();
+}
+
+absl::StatusOr<std::string> FindOrStartDaemon(const LaunchOptions& options) {
+  VIC_ASSIGN_OR_RETURN(const FolderState state, InspectFolder(options.world));
+  if (auto address = FindDaemon(options.world)) return *address;
+  if (state == FolderState::kVacant && !options.create) {
+    return absl::NotFoundError(
+        absl::StrCat("There is no world at ", options.world.string(),
+                     ". Make one with `vicinity import terrain` or `vicinity generate`."));
+  }
+  VIC_ASSIGN_OR_RETURN(const fs::path program, DaemonProgram(options));
+  const auto deadline = std::chrono::steady_clock::now() + kStartTimeout;
+  VIC_ASSIGN_OR_RETURN(
+      const std::string output,
+      os::StartDetached({program.string(), "--world", fs::absolute(options.world).string(), "--on-demand"},
+                        [&] { return options.cancelled() || std::chrono::steady_clock::now() > deadline; }));
+  if (auto address = FindDaemon(options.world)) return *address;
+  const absl::string_view reason = absl::StripPrefix(absl::StripAsciiWhitespace(output), "vicinityd: ");
+  if (!reason.empty()) return absl::FailedPreconditionError(reason);
+  return absl::UnavailableError(
+      absl::StrCat(program.string(), " ended before it served ", options.world.string(), "."));
+}
+
+absl::Status ValidateAddress(const std::string& address) {
+  if (address.starts_with("unix:") && address.size() > 5) return absl::OkStatus();
+  const size_t colon = address.rfind(':');
+  const std::string host = address.substr(0, colon);
+  uint32_t port = 0;
+  if (colon != std::string::npos && (host == "127.0.0.1" || host == "localhost" || host == "[::1]") &&
+      absl::SimpleAtoi(address.substr(colon + 1), &port) && port <= 65535) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "\"", address,
+      "\" is not a local address. Use unix:PATH, 127.0.0.1:PORT, [::1]:PORT or localhost:PORT."));
+}
+
+}  // namespace vicinity

@@ -1,0 +1,31 @@
+// Finds a world's daemon, or starts one. These calls block. Any thread.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace vicinity {
+
+struct LaunchOptions {
+  std::filesystem::path world;
+  // Whether a vacant folder becomes a new world. If not, it is a NotFound error.
+  bool create = false;
+  // Empty: $VICINITY_DAEMON, else wherever os::FindProgram() finds vicinityd.
+  std::filesystem::path daemon;
+  std::function<bool()> cancelled = [] { return false; };
+};
+
+// The gRPC address of the daemon that serves `world`, if there is one.
+std::optional<std::string> FindDaemon(const std::filesystem::path& world);
+
+// The same, but starts one if need be. Of several that are started at once, one stays and all callers get it.
+absl::StatusOr<std::string> FindOrStartDaemon(const LaunchOptions& options);
+
+// Accepts "unix:PATH" and a loopback "HOST:PORT".
+absl::Status ValidateAddress(const std::string& address);
+
+}  // namespace vicinity

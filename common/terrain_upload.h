@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/grid.h"
+#include "proto/layers.h"
+#include "vicinity/v1/edit.pb.h"
+
+namespace vicinity {
+
+// Fills level-0 region (x, z): one buffer for each layer, each of grid.side() rows of grid.side() samples.
+// Samples past the edge of the data may be left as they are. Returns false to leave the region out.
+using RegionFiller =
+    std::function<absl::StatusOr<bool>(int32_t x, int32_t z, std::span<const std::span<std::byte>> layers)>;
+
+// Replaces the terrain of the daemon at `address` through the Edit service, all or nothing. Asks for the
+// regions row by row, from low z and x, on the calling thread. An error from `fill` ends the import and is
+// returned.
+absl::StatusOr<v1::ImportTerrainResponse> UploadTerrain(const std::string& address, const Grid& grid,
+                                                        const std::vector<LayerSpec>& layers,
+                                                        const RegionFiller& fill);
+
+}  // namespace vicinity

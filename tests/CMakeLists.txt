@@ -1,0 +1,26 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(vicinity_test_support STATIC support/process.cc support/test_world.cc)
+target_link_libraries(vicinity_test_support PUBLIC vicinity_channel GTest::gtest GTest::gmock nlohmann_json::nlohmann_json)
+target_compile_definitions(vicinity_test_support PUBLIC
+  VICINITY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" VICINITY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# vicinity_test(NAME SOURCES file... [LIBRARIES target...] [PROGRAMS target...])
+function(vicinity_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;PROGRAMS")
+  add_executable(${name} ${test_SOURCES})
+  target_link_libraries(${name} PRIVATE ${test_LIBRARIES} vicinity_test_support GTest::gtest_main)
+  target_compile_options(${name} PRIVATE -O1)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(test_PROGRAMS)
+    add_dependencies(${name} ${test_PROGRAMS})
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(proto)
+add_subdirectory(daemon)
+add_subdirectory(sdk)
+add_subdirectory(cli)
