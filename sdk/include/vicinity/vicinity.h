@@ -1,0 +1,403 @@
+/* Vicinity's C ABI: strict C99, no dependencies. docs/sdk.md is the guide.
+ *
+ * Space      Right-handed, Y up, metres.
+ * Threads    Every function states one of these rules:
+ *              Any    any thread, at any time.
+ *              Game   one call at a time for each client, from any thread.
+ *              Read   alongside other Read calls on the same client, but not alongside a Game call.
+ *            "Frame-safe" adds: no I/O, no decoding, no waiting and no heap allocation.
+ * Errors     A call that fails changes nothing, returns a code and leaves a message for vic_last_error().
+ * Structs    Those that begin with `size` grow only at the end. Set `size` to their sizeof before passing one
+ * in, also when it is only to be filled; the vic_default_ functions do that for you.
+ */
+#ifndef VICINITY_VICINITY_H
+#define VICINITY_VICINITY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define VIC_API __attribute__((visibility("default")))
+#else
+#define VIC_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VIC_MAX_LAYERS 16
+#define VIC_MAX_LEVELS 32
+#define VIC_MESSAGE_SIZE 512
+
+/* ---- Basics ---- */
+
+typedef int32_t vic_result;
+enum {
+  VIC_OK = 0,
+  VIC_ERROR_INVALID_ARGUMENT = 1,
+  VIC_ERROR_STALE_HANDLE = 2,  /* The viewer was removed, or the item unloaded. */
+  VIC_ERROR_OUT_OF_MEMORY = 3, /* The message names the setting to change. */
+  VIC_ERROR_NOT_FOUND = 4,     /* No such world, layer or resident region, or no terrain is known yet. */
+  VIC_ERROR_UNAVAILABLE = 5,   /* The daemon cannot be reached. The SDK keeps trying. */
+  VIC_ERROR_REFUSED = 6,       /* Trying again will not help: a newer world, say, or another protocol. */
+  VIC_ERROR_DATA_LOSS = 7,     /* Stored data is damaged. */
+  VIC_ERROR_INTERNAL = 8
+};
+
+typedef uint32_t vic_kind;
+enum { VIC_KIND_REGION = 1, VIC_KIND_AREA = 2, VIC_KIND_OBJECT = 3, VIC_KIND_BATCH = 4, VIC_KIND_ASSET = 5 };
+
+typedef struct vic_client vic_client;
+
+typedef struct vic_vec3 {
+  double x, y, z;
+} vic_vec3;
+
+/* Handles. All zero is never valid. */
+typedef struct vic_viewer {
+  uint32_t index, generation;
+} vic_viewer;
+
+typedef struct vic_item {
+  vic_kind kind;
+  uint32_t slot; /* Numbered for each kind, and the same for as long as the item is resident. */
+  uint32_t generation;
+} vic_item;
+
+/* An item's stable id, unique within its kind. */
+typedef struct vic_id {
+  uint64_t high, low;
+} vic_id;
+
+/* Region (0, 0, 0) starts at the terrain's origin. Each level spans twice the distance of the one before. */
+typedef struct vic_region_id {
+  int32_t level, x, z;
+} vic_region_id;
+
+/* The library's version, as "MAJOR.MINOR.PATCH". Any. */
+VIC_API const char* vic_version(void);
+
+/* Why the last failed call on this client failed. Valid until the next call on it. Game. */
+VIC_API const char* vic_last_error(const vic_client* client);
+
+/* ---- Settings: all can be changed while running ---- */
+
+enum { VIC_SHAPE_SQUARE = 0, VIC_SHAPE_CIRCLE = 1 };
+
+typedef struct vic_viewer_settings {
+  uint32_t size;
+  uint32_t distance;   /* Level-0 regions wanted on each side of the viewer's own. Default 4. */
+  uint32_t shape;      /* VIC_SHAPE_. Default square. */
+  uint32_t hysteresis; /* Regions beyond `distance` that stay once loaded. Default 1. */
+  uint32_t levels;     /* Pyramid levels in use. 0, the default, is all, and covers the whole world. */
+  uint32_t reserved;
+  double
+      required_radius; /* Metres of level-0 ground that load first and make the viewer ready. Default 32. */
+  double lookahead_seconds; /* How early the hysteresis ring ahead of a moving viewer loads. Default 2. */
+} vic_viewer_settings;
+
+enum {
+  VIC_STREAMING_ON = 0,    /* Residency follows the viewers. */
+  VIC_STREAMING_OFF = 1,   /* The whole world is resident. */
+  VIC_STREAMING_PAUSED = 2 /* Residency stays as it is. */
+};
+
+enum {
+  VIC_MODE_DISK = 0, /* The daemon keeps a small cache. */
+  VIC_MODE_RAM = 1   /* It keeps up to `ram_bytes` of payloads, and prefetches the world when it has time. */
+};
+
+typedef struct vic_settings {
+  uint32_t size;
+  uint32_t streaming;        /* VIC_STREAMING_. Default on. */
+  uint32_t mode;             /* VIC_MODE_. Default disk. */
+  uint32_t region_slots;     /* Fixes the region pool. 0, the default, follows the viewers' settings. */
+  uint32_t concurrent_loads; /* Items that the daemon reads or sends at once, 1 to 64. Default 8. */
+  uint32_t loads_per_poll;   /* Most loads and updates in one poll; at least 1. Default 8. */
+  uint32_t events_per_poll;  /* Most events in one poll, 1 to 1024. Default 256. */
+  uint32_t reserved;
+  uint64_t
+      bytes_per_poll; /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
+  uint64_t ram_bytes; /* The cap for VIC_MODE_RAM. Default 1 GiB. */
+} vic_settings;
+
+/* ---- Connecting ---- */
+
+enum { VIC_LOG_INFO = 0, VIC_LOG_WARNING = 1, VIC_LOG_ERROR = 2 };
+
+/* Called from any thread, never from a frame-safe function. `allocate` returns NULL when it has no memory. */
+typedef struct vic_allocator {
+  void* (*allocate)(void* user, size_t bytes, size_t alignment);
+  void (*release)(void* user, void* memory, size_t bytes);
+  void* user;
+} vic_allocator;
+
+typedef struct vic_client_options {
+  uint32_t size;
+  uint32_t viewer_count; /* Viewers to size the pool for. Default 1. */
+  const char* world;   /* A world's directory; a daemon is started if it has none. Give this or `address`. */
+  const char* address; /* A running daemon: "unix:PATH" or a loopback "HOST:PORT". */
+  const char* name;    /* Shown by `vicinity status`. Default "game". */
+  const char*
+      daemon_path; /* Default: $VICINITY_DAEMON, else vicinityd beside the program or library, or on PATH. */
+  const char* const*
+      layers; /* Names of the layers to load, in the order wanted. NULL, the default, is all. */
+  uint32_t layer_count;
+  uint32_t row_alignment;  /* Each row of a layer starts on a multiple of this power of two, up to 4096.
+                              Default 1. */
+  uint32_t retire_polls;   /* Polls that an old slot or buffer stays intact after the one that retires it.
+                              Default 2. */
+  uint32_t decode_threads; /* 1 to 8. Default 2. */
+  uint64_t max_pool_bytes; /* Settings that need a larger pool are refused. 0, the default, is the machine's
+                              memory. */
+  const vic_settings* settings;      /* NULL for the defaults. */
+  const vic_viewer_settings* viewer; /* What `viewer_count` is sized for. NULL for the defaults. */
+  vic_allocator allocator;           /* For the SDK's tables and queues. gRPC and Protobuf use the C heap. */
+  vic_allocator pool_allocator;      /* For slot buffers, one call each. Default: `allocator`. */
+  /* Both run on the SDK's threads and must not call the SDK. `thread_start` is the first thing each does. */
+  void (*log)(void* user, uint32_t level, const char* message);
+  void (*thread_start)(void* user, const char* name);
+  void* user;
+} vic_client_options;
+
+/* Fill a struct with the defaults; `size` is its sizeof. Any. */
+VIC_API void vic_default_client_options(vic_client_options* options, size_t size);
+VIC_API void vic_default_settings(vic_settings* settings, size_t size);
+VIC_API void vic_default_viewer_settings(vic_viewer_settings* settings, size_t size);
+
+/* Makes a client and returns at once: the connection is made in the background, and vic_poll() reports how it
+ * went. Fails only on bad options; then `message`, if not NULL, receives up to VIC_MESSAGE_SIZE bytes. Any.
+ */
+VIC_API vic_result vic_connect(const vic_client_options* options, vic_client** client, char* message);
+
+/* Joins the SDK's threads and frees everything, slot buffers too. NULL is allowed. Game. */
+VIC_API void vic_close(vic_client* client);
+
+/* Game. */
+VIC_API vic_result vic_set_settings(vic_client* client, const vic_settings* settings);
+/* Read. */
+VIC_API vic_result vic_get_settings(const vic_client* client, vic_settings* settings);
+
+/* ---- Viewers ---- */
+
+/* A viewer claims nothing until it is first moved. `name` and `settings` may be NULL; the settings are then
+ * those of vic_client_options.viewer. Game. */
+VIC_API vic_result vic_add_viewer(vic_client* client, const char* name, const vic_viewer_settings* settings,
+                                  vic_viewer* viewer);
+/* Game. */
+VIC_API vic_result vic_remove_viewer(vic_client* client, vic_viewer viewer);
+/* Game. */
+VIC_API vic_result vic_set_viewer_settings(vic_client* client, vic_viewer viewer,
+                                           const vic_viewer_settings* settings);
+/* Read. */
+VIC_API vic_result vic_get_viewer_settings(const vic_client* client, vic_viewer viewer,
+                                           vic_viewer_settings* settings);
+
+/* World metres, and metres a second. Game, frame-safe. */
+VIC_API vic_result vic_move_viewer(vic_client* client, vic_viewer viewer, vic_vec3 position,
+                                   vic_vec3 velocity);
+
+/* Sets `ready` to 1 if all that is required around the viewer's latest position has been polled, else to 0.
+ * Read, frame-safe. */
+VIC_API vic_result vic_viewer_ready(const vic_client* client, vic_viewer viewer, int* ready);
+
+/* The slots that `viewer_count` such viewers need on this terrain, hysteresis and all levels included. Game.
+ */
+VIC_API vic_result vic_required_slots(const vic_client* client, const vic_viewer_settings* settings,
+                                      uint32_t viewer_count, uint64_t* slots);
+/* The largest distance at which one such viewer fits in `slots`, or -1 if none does. Game. */
+VIC_API vic_result vic_max_distance(const vic_client* client, const vic_viewer_settings* settings,
+                                    uint32_t slots, int32_t* distance);
+
+/* ---- Polling ---- */
+
+/* Ignore types that you do not know: later versions add some. */
+enum {
+  VIC_EVENT_LOAD = 1,      /* item, id, region. */
+  VIC_EVENT_UPDATE = 2,    /* The same, and layers and rows. The slot has a new buffer. */
+  VIC_EVENT_UNLOAD = 3,    /* item (stale by now), id, region. */
+  VIC_EVENT_TERRAIN = 4,   /* vic_get_terrain() has a new answer. Comes before the loads that it describes. */
+  VIC_EVENT_POOL = 5,      /* item.kind, slot_count. Comes before any load into a new slot. */
+  VIC_EVENT_READY = 6,     /* viewer. */
+  VIC_EVENT_NOT_READY = 7, /* viewer. */
+  VIC_EVENT_OVER_BUDGET = 8, /* message, which names the setting to raise. */
+  VIC_EVENT_WITHIN_BUDGET = 9,
+  VIC_EVENT_CONNECTED = 10,
+  VIC_EVENT_DISCONNECTED = 11, /* result, message. Resident items stay, and the SDK keeps trying. */
+  VIC_EVENT_ERROR = 12         /* result, message; also item.kind, id and region if it concerns one item. */
+};
+
+/* Fields that a type does not list are zero, and `message` is "". The size of this struct never changes. */
+typedef struct vic_event {
+  uint32_t type;
+  vic_item item;
+  vic_id id;
+  vic_region_id region;
+  uint32_t layers;    /* Bit i is set if the client's layer i changed. A load sets all. */
+  uint32_t first_row; /* The rows that changed, in any of those layers. */
+  uint32_t row_count;
+  vic_viewer viewer;
+  uint32_t slot_count; /* Every slot number is below this. */
+  vic_result result;
+  const char* message;
+  uint64_t reserved[4];
+} vic_event;
+
+/* Applies what has arrived, within the budget of the settings, and returns it as events. They are valid until
+ * the next poll, and so is the item of each load and update. Call it once a frame. Game, frame-safe. */
+VIC_API vic_result vic_poll(vic_client* client, const vic_event** events, size_t* count);
+
+/* Blocks until a poll has work to do or the time is up. For tools and loading screens. Game. */
+VIC_API vic_result vic_wait(vic_client* client, uint32_t timeout_ms);
+
+/* Starts a round trip. The client is next settled only once it has polled the effect of every change to the
+ * world that was acknowledged, to anyone, before this call. Game, frame-safe. */
+VIC_API vic_result vic_sync(vic_client* client);
+
+/* As of the last poll. */
+typedef struct vic_stats {
+  uint32_t size;
+  uint32_t connected;
+  uint32_t settled; /* The daemon has answered every call so far, has nothing to send, and all is polled. */
+  uint32_t over_budget;
+  uint32_t viewers;
+  uint32_t region_slots; /* The pool's capacity. */
+  uint32_t resident_regions;
+  uint32_t queued;   /* Items that the daemon has yet to send. */
+  uint32_t unpolled; /* Loads and updates that wait for a poll. */
+  uint32_t unplaced; /* Wanted items for which the pool has no room. */
+  uint64_t resident_bytes;
+  uint64_t pool_bytes;
+  uint64_t loads; /* This and the rest count from vic_connect(). */
+  uint64_t updates;
+  uint64_t unloads;
+  uint64_t dropped_loads;  /* Went stale before the game saw them. */
+  uint64_t received_bytes; /* Of payloads, as sent. */
+  uint64_t connections;
+} vic_stats;
+
+/* Read, frame-safe. */
+VIC_API vic_result vic_get_stats(const vic_client* client, vic_stats* stats);
+
+/* ---- Terrain ---- */
+
+enum {
+  VIC_SAMPLE_FLOAT32 = 1,
+  VIC_SAMPLE_UINT32 = 2,
+  VIC_SAMPLE_RGBA8 = 3,
+  VIC_SAMPLE_UINT16 = 4,
+  VIC_SAMPLE_UINT8 = 5
+};
+
+typedef struct vic_layer {
+  char name[32];
+  uint32_t type; /* VIC_SAMPLE_. */
+  uint32_t sample_bytes;
+  uint64_t offset;    /* Of its first row in a region's buffer, in bytes. */
+  uint64_t row_pitch; /* Bytes from one row to the next. */
+} vic_layer;
+
+typedef struct vic_terrain {
+  uint32_t size;
+  uint32_t region_size; /* Cells along a region's side. It has one more sample than that. */
+  uint32_t levels;
+  uint32_t layer_count;
+  uint64_t width, depth;            /* Samples along X and Z. */
+  double origin_x, origin_z;        /* Where region (0, 0, 0) starts, in world metres. */
+  double spacing_x, spacing_z;      /* Metres between level-0 samples. */
+  vic_vec3 min, max;                /* The bounds of the ground, in world metres. */
+  uint64_t slot_bytes;              /* The size of one region's buffer. */
+  vic_layer layers[VIC_MAX_LAYERS]; /* Those that the client chose. */
+} vic_terrain;
+
+/* VIC_ERROR_NOT_FOUND before the first VIC_EVENT_TERRAIN, and in a world without terrain. Read, frame-safe.
+ */
+VIC_API vic_result vic_get_terrain(const vic_client* client, vic_terrain* terrain);
+
+/* Sets the point that `local` results are relative to, for engines that work in floats. Game, frame-safe. */
+VIC_API vic_result vic_set_origin(vic_client* client, vic_vec3 origin);
+
+/* Sample (i, j) stands at min(start + (i, j) * spacing, end). Each cell is two triangles that share the
+ * diagonal from (i, j) to (i + 1, j + 1). A NaN height is no ground, and removes the triangles that touch it.
+ */
+typedef struct vic_region {
+  uint32_t size;
+  vic_region_id id;
+  uint32_t side;    /* Samples along a side. */
+  uint32_t covered; /* Bit q is set if the finer region under quadrant q is resident. Bit 0 of q is +X, bit 1
+                       +Z. */
+  uint64_t revision;
+  const void* buffer;           /* All layers, as vic_terrain.layers lays them out. */
+  const float* heights;         /* World metres. NULL if the client did not choose the layer "height". */
+  uint64_t height_pitch;        /* Floats from one row of `heights` to the next. */
+  double start_x, start_z;      /* World metres. */
+  double end_x, end_z;          /* The region's far edges, or the terrain's if those come first. */
+  double spacing_x, spacing_z;  /* Metres between this level's samples. */
+  float local[3];               /* (start_x, 0, start_z) relative to vic_set_origin(). */
+  float min_height, max_height; /* Of the level-0 ground that it covers; NaN if there is none. */
+  float error;                  /* At most this many metres above or below level 0. */
+} vic_region;
+
+/* The buffer stays intact until `retire_polls` polls after the one that unloads or updates it. Read,
+ * frame-safe. */
+VIC_API vic_result vic_get_region(const vic_client* client, vic_item item, vic_region* region);
+
+/* VIC_ERROR_NOT_FOUND if it is not resident. Read, frame-safe. */
+VIC_API vic_result vic_find_region(const vic_client* client, vic_region_id id, vic_item* item);
+
+/* A square of a region's cells. It is a fraction of one cell where levels differ by more than the region
+ * size. */
+typedef struct vic_patch {
+  double x, z, cells;
+} vic_patch;
+
+/* The squares of a region that no finer resident region covers. Drawing these for every resident region draws
+ * all ground exactly once. Writes up to `capacity`, and sets `count` to how many there are. Read, frame-safe.
+ */
+VIC_API vic_result vic_get_uncovered(const vic_client* client, vic_item item, vic_patch* patches,
+                                     size_t capacity, size_t* count);
+
+/* cells[(level * side + z - first_z[level]) * side + x - first_x[level]] is the slot of region (level, x, z)
+ * plus 1, or 0 if it is not resident: ready to upload as an R32UI array texture. */
+typedef struct vic_region_map {
+  uint32_t size;
+  uint32_t side;
+  uint32_t levels;
+  uint32_t changed; /* Whether this call wrote the cells. */
+  uint64_t revision;
+  int32_t first_x[VIC_MAX_LEVELS];
+  int32_t first_z[VIC_MAX_LEVELS];
+} vic_region_map;
+
+/* Fills `cells` with the map around a viewer. Start with a zeroed `map`, and pass the same `map` and `cells`
+ * each frame: if nothing has changed, nothing is written. With `cells` NULL it only sets `side` and `levels`,
+ * and levels * side * side is the capacity needed. Read, frame-safe. */
+VIC_API vic_result vic_get_region_map(const vic_client* client, vic_viewer viewer, vic_region_map* map,
+                                      uint32_t* cells, size_t capacity);
+
+enum {
+  VIC_GROUND_FOUND = 0,
+  VIC_GROUND_HOLE = 1,
+  VIC_GROUND_NOT_LOADED = 2,
+  VIC_GROUND_OUTSIDE = 3 /* Past the edge of the terrain, or the world has none. */
+};
+
+typedef struct vic_ground {
+  uint32_t size;
+  uint32_t state; /* VIC_GROUND_. */
+  int32_t level;  /* Of the finest resident region there, which gave the answer. */
+  float normal[3];
+  double height;  /* World metres. NaN unless found. */
+  float local[3]; /* The point on the ground, relative to vic_set_origin(). */
+  uint32_t reserved;
+} vic_ground;
+
+/* The ground at world (x, z), from resident regions. Read, frame-safe. */
+VIC_API vic_result vic_query_ground(const vic_client* client, double x, double z, vic_ground* ground);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* VICINITY_VICINITY_H */

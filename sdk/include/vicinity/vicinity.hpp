@@ -1,0 +1,365 @@
+// The C++20 layer over vicinity.h: ownership, spans and defaults. Header-only; it throws nothing of its own.
+// Fields, thread rules and lifetimes are those of the C functions and structs that it wraps.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "vicinity/vicinity.h"
+
+namespace vicinity {
+
+using Vec3 = vic_vec3;
+using Stats = vic_stats;
+using Patch = vic_patch;
+
+enum class Kind : vic_kind { kRegion = VIC_KIND_REGION, kArea, kObject, kBatch, kAsset };
+enum class Shape : uint32_t { kSquare = VIC_SHAPE_SQUARE, kCircle };
+enum class Streaming : uint32_t { kOn = VIC_STREAMING_ON, kOff, kPaused };
+enum class Mode : uint32_t { kDisk = VIC_MODE_DISK, kRam };
+
+// The outcome of a call. The message is valid until the next call on the same client.
+struct Status {
+  vic_result code = VIC_OK;
+  const char* message = "";
+
+  bool ok() const { return code == VIC_OK; }
+};
+
+namespace detail {
+
+template <typename T>
+T Defaults(void (*fill)(T*, size_t)) {
+  T value;
+  fill(&value, sizeof(value));
+  return value;
+}
+inline vic_viewer_settings ViewerDefaults() { return Defaults(vic_default_viewer_settings); }
+inline vic_settings SettingsDefaults() { return Defaults(vic_default_settings); }
+inline vic_client_options ClientDefaults() { return Defaults(vic_default_client_options); }
+
+// Calls a C getter on a T, which is a C struct or derives from one and adds no fields.
+template <typename T, typename Getter, typename... Arguments>
+std::optional<T> Get(Getter getter, Arguments... arguments) {
+  T value{};
+  value.size = sizeof(T);
+  if (getter(arguments..., &value) != VIC_OK) return std::nullopt;
+  return value;
+}
+
+inline Status Check(const vic_client* client, vic_result code) {
+  return {code, code == VIC_OK ? "" : vic_last_error(client)};
+}
+
+}  // namespace detail
+
+struct ViewerSettings {
+  uint32_t distance = detail::ViewerDefaults().distance;
+  Shape shape = Shape::kSquare;
+  uint32_t hysteresis = detail::ViewerDefaults().hysteresis;
+  uint32_t levels = 0;
+  double required_radius = detail::ViewerDefaults().required_radius;
+  double lookahead_seconds = detail::ViewerDefaults().lookahead_seconds;
+
+  vic_viewer_settings ToC() const {
+    return {sizeof(vic_viewer_settings),
+            distance,
+            static_cast<uint32_t>(shape),
+            hysteresis,
+            levels,
+            0,
+            required_radius,
+            lookahead_seconds};
+  }
+};
+
+struct Settings {
+  Streaming streaming = Streaming::kOn;
+  Mode mode = Mode::kDisk;
+  uint32_t region_slots = 0;
+  uint32_t concurrent_loads = detail::SettingsDefaults().concurrent_loads;
+  uint32_t loads_per_poll = detail::SettingsDefaults().loads_per_poll;
+  uint32_t events_per_poll = detail::SettingsDefaults().events_per_poll;
+  uint64_t bytes_per_poll = detail::SettingsDefaults().bytes_per_poll;
+  uint64_t ram_bytes = detail::SettingsDefaults().ram_bytes;
+
+  vic_settings ToC() const {
+    return {sizeof(vic_settings),
+            static_cast<uint32_t>(streaming),
+            static_cast<uint32_t>(mode),
+            region_slots,
+            concurrent_loads,
+            loads_per_poll,
+            events_per_poll,
+            0,
+            bytes_per_poll,
+            ram_bytes};
+  }
+};
+
+struct ClientOptions {
+  std::string world{};
+  std::string address{};
+  std::string name{};
+  std::string daemon_path{};
+  std::vector<std::string> layers{};  // Empty is all.
+  uint32_t viewer_count = 1;
+  ViewerSettings viewer{};
+  Settings settings{};
+  uint32_t row_alignment = 1;
+  uint32_t retire_polls = detail::ClientDefaults().retire_polls;
+  uint32_t decode_threads = detail::ClientDefaults().decode_threads;
+  uint64_t max_pool_bytes = 0;
+  vic_allocator allocator{};
+  vic_allocator pool_allocator{};
+  void (*log)(void* user, uint32_t level, const char* message) = nullptr;
+  void (*thread_start)(void* user, const char* name) = nullptr;
+  void* user = nullptr;
+};
+
+struct Event : vic_event {
+  uint32_t slot() const { return item.slot; }
+  bool IsLoad(Kind kind) const { return Is(VIC_EVENT_LOAD, kind); }
+  bool IsUpdate(Kind kind) const { return Is(VIC_EVENT_UPDATE, kind); }
+  bool IsUnload(Kind kind) const { return Is(VIC_EVENT_UNLOAD, kind); }
+  bool Is(uint32_t event_type, Kind kind) const {
+    return type == event_type && item.kind == static_cast<vic_kind>(kind);
+  }
+};
+static_assert(sizeof(Event) == sizeof(vic_event));
+
+struct Terrain : vic_terrain {
+  // Null if the client has no such layer.
+  const vic_layer* FindLayer(std::string_view name) const {
+    for (const vic_layer& layer : std::span(layers, layer_count)) {
+      if (name == layer.name) return &layer;
+    }
+    return nullptr;
+  }
+};
+
+// False, with empty spans, if it was asked for with a stale handle.
+struct Region : vic_region {
+  explicit operator bool() const { return side != 0; }
+  // `side` rows, `height_pitch` floats apart.
+  std::span<const float> heights() const { return {vic_region::heights, side * height_pitch}; }
+  // `side` rows, layer.row_pitch bytes apart.
+  template <typename T = std::byte>
+  std::span<const T> samples(const vic_layer& layer) const {
+    if (side == 0) return {};
+    const void* start = static_cast<const std::byte*>(buffer) + layer.offset;
+    return {static_cast<const T*>(start), side * layer.row_pitch / sizeof(T)};
+  }
+};
+
+struct Ground : vic_ground {
+  bool found() const { return state == VIC_GROUND_FOUND; }
+};
+
+// Keep one for each viewer and pass it to Viewer::Refresh() every frame.
+struct RegionMap {
+  vic_region_map info{.size = sizeof(vic_region_map),
+                      .side = 0,
+                      .levels = 0,
+                      .changed = 0,
+                      .revision = 0,
+                      .first_x = {},
+                      .first_z = {}};
+  std::vector<uint32_t> cells;
+};
+
+// Leaves the world when destroyed. It must not outlive its client.
+class Viewer {
+ public:
+  Viewer() = default;
+  Viewer(Viewer&& other) noexcept
+      : client_(std::exchange(other.client_, nullptr)), handle_(other.handle_), status_(other.status_) {}
+  Viewer& operator=(Viewer other) noexcept {
+    std::swap(client_, other.client_);
+    std::swap(handle_, other.handle_);
+    std::swap(status_, other.status_);
+    return *this;
+  }
+  ~Viewer() {
+    if (client_ != nullptr) vic_remove_viewer(client_, handle_);
+  }
+
+  // False if Client::AddViewer() failed; status() then says why.
+  explicit operator bool() const { return client_ != nullptr; }
+  Status status() const { return status_; }
+  vic_viewer handle() const { return handle_; }
+
+  Status MoveTo(const Vec3& position, const Vec3& velocity = {}) {
+    return detail::Check(client_, vic_move_viewer(client_, handle_, position, velocity));
+  }
+  Status Set(const ViewerSettings& settings) {
+    const vic_viewer_settings plain = settings.ToC();
+    return detail::Check(client_, vic_set_viewer_settings(client_, handle_, &plain));
+  }
+  ViewerSettings settings() const {
+    const auto plain = detail::Get<vic_viewer_settings>(vic_get_viewer_settings, client_, handle_);
+    if (!plain) return {};
+    return {plain->distance, static_cast<Shape>(plain->shape), plain->hysteresis,
+            plain->levels,   plain->required_radius,           plain->lookahead_seconds};
+  }
+  bool ready() const {
+    int is_ready = 0;
+    return vic_viewer_ready(client_, handle_, &is_ready) == VIC_OK && is_ready != 0;
+  }
+  // Returns whether the map changed. Allocates only when the map's size does.
+  bool Refresh(RegionMap& map) const {
+    vic_region_map shape = map.info;
+    if (vic_get_region_map(client_, handle_, &shape, nullptr, 0) != VIC_OK) return false;
+    map.cells.resize(size_t{shape.levels} * shape.side * shape.side);
+    return vic_get_region_map(client_, handle_, &map.info, map.cells.data(), map.cells.size()) == VIC_OK &&
+           map.info.changed != 0;
+  }
+
+ private:
+  friend class Client;
+
+  vic_client* client_ = nullptr;
+  vic_viewer handle_{};
+  Status status_;
+};
+
+class Client {
+ public:
+  // Returns at once. Null only if the options are bad; `error` then says why.
+  static std::unique_ptr<Client> Connect(const ClientOptions& options, std::string* error = nullptr) {
+    const auto text = [](const std::string& value) { return value.empty() ? nullptr : value.c_str(); };
+    std::vector<const char*> layers;
+    layers.reserve(options.layers.size());
+    for (const std::string& layer : options.layers) layers.push_back(layer.c_str());
+    const vic_settings settings = options.settings.ToC();
+    const vic_viewer_settings viewer = options.viewer.ToC();
+
+    vic_client_options plain = detail::ClientDefaults();
+    plain.viewer_count = options.viewer_count;
+    plain.world = text(options.world);
+    plain.address = text(options.address);
+    plain.name = text(options.name);
+    plain.daemon_path = text(options.daemon_path);
+    plain.layers = layers.empty() ? nullptr : layers.data();
+    plain.layer_count = static_cast<uint32_t>(layers.size());
+    plain.row_alignment = options.row_alignment;
+    plain.retire_polls = options.retire_polls;
+    plain.decode_threads = options.decode_threads;
+    plain.max_pool_bytes = options.max_pool_bytes;
+    plain.settings = &settings;
+    plain.viewer = &viewer;
+    plain.allocator = options.allocator;
+    plain.pool_allocator = options.pool_allocator;
+    plain.log = options.log;
+    plain.thread_start = options.thread_start;
+    plain.user = options.user;
+
+    vic_client* client = nullptr;
+    char message[VIC_MESSAGE_SIZE] = "";
+    if (vic_connect(&plain, &client, message) == VIC_OK) return std::make_unique<Client>(client);
+    if (error != nullptr) *error = message;
+    return nullptr;
+  }
+
+  // Takes ownership.
+  explicit Client(vic_client* client) : client_(client) {}
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client() { vic_close(client_); }
+
+  vic_client* handle() const { return client_; }
+
+  // With the settings of ClientOptions::viewer.
+  Viewer AddViewer() { return Add(nullptr, nullptr); }
+  Viewer AddViewer(const ViewerSettings& settings, const char* name = nullptr) {
+    const vic_viewer_settings plain = settings.ToC();
+    return Add(name, &plain);
+  }
+
+  std::span<const Event> Poll() {
+    const vic_event* events = nullptr;
+    size_t count = 0;
+    vic_poll(client_, &events, &count);
+    return {static_cast<const Event*>(events), count};
+  }
+  void Wait(std::chrono::milliseconds timeout) { vic_wait(client_, static_cast<uint32_t>(timeout.count())); }
+  void Sync() { vic_sync(client_); }
+
+  Status Set(const Settings& settings) {
+    const vic_settings plain = settings.ToC();
+    return detail::Check(client_, vic_set_settings(client_, &plain));
+  }
+  Settings settings() const {
+    const auto plain = detail::Get<vic_settings>(vic_get_settings, client_).value_or(vic_settings{});
+    return {static_cast<Streaming>(plain.streaming),
+            static_cast<Mode>(plain.mode),
+            plain.region_slots,
+            plain.concurrent_loads,
+            plain.loads_per_poll,
+            plain.events_per_poll,
+            plain.bytes_per_poll,
+            plain.ram_bytes};
+  }
+  Status SetOrigin(const Vec3& origin) { return detail::Check(client_, vic_set_origin(client_, origin)); }
+
+  Stats stats() const { return detail::Get<Stats>(vic_get_stats, client_).value_or(Stats{}); }
+  std::optional<Terrain> terrain() const { return detail::Get<Terrain>(vic_get_terrain, client_); }
+
+  // Both are empty until the terrain is known.
+  std::optional<uint64_t> RequiredSlots(const ViewerSettings& settings, uint32_t viewer_count = 1) const {
+    const vic_viewer_settings plain = settings.ToC();
+    uint64_t slots = 0;
+    if (vic_required_slots(client_, &plain, viewer_count, &slots) != VIC_OK) return std::nullopt;
+    return slots;
+  }
+  std::optional<int32_t> MaxDistance(const ViewerSettings& settings, uint32_t slots) const {
+    const vic_viewer_settings plain = settings.ToC();
+    int32_t distance = 0;
+    if (vic_max_distance(client_, &plain, slots, &distance) != VIC_OK) return std::nullopt;
+    return distance;
+  }
+
+  vicinity::Region Region(const Event& event) const { return Region(event.item); }
+  vicinity::Region Region(vic_item item) const {
+    return detail::Get<vicinity::Region>(vic_get_region, client_, item).value_or(vicinity::Region{});
+  }
+  std::optional<vic_item> FindRegion(vic_region_id id) const {
+    vic_item item{};
+    if (vic_find_region(client_, id, &item) != VIC_OK) return std::nullopt;
+    return item;
+  }
+  // Replaces the contents of `patches`. Allocates only if it must grow.
+  Status Uncovered(vic_item item, std::vector<Patch>& patches) const {
+    size_t count = 0;
+    vic_get_uncovered(client_, item, nullptr, 0, &count);
+    patches.resize(count);
+    return detail::Check(client_, vic_get_uncovered(client_, item, patches.data(), patches.size(), &count));
+  }
+  // Not loaded if the query fails, as it does for a position that is not finite.
+  Ground GroundAt(double x, double z) const {
+    Ground none{};
+    none.state = VIC_GROUND_NOT_LOADED;
+    return detail::Get<Ground>(vic_query_ground, client_, x, z).value_or(none);
+  }
+
+ private:
+  Viewer Add(const char* name, const vic_viewer_settings* settings) {
+    Viewer viewer;
+    viewer.status_ = detail::Check(client_, vic_add_viewer(client_, name, settings, &viewer.handle_));
+    if (viewer.status_.ok()) viewer.client_ = client_;
+    return viewer;
+  }
+
+  vic_client* client_;
+};
+
+}  // namespace vicinity
