@@ -3,7 +3,6 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -53,7 +52,7 @@ class Cursor {
   template <typename T = uint32_t>
   T Number() {
     T value = 0;
-    if (const std::string_view bytes = Bytes(sizeof(T)); ok_) std::memcpy(&value, bytes.data(), sizeof(T));
+    Bytes(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
   std::string_view String() {
@@ -224,7 +223,7 @@ absl::Status ReadMap(const Contents& contents, Values& region, const char* name,
     return absl::DataLossError(absl::StrCat("Its ", name, " does not hold ", size, " x ", size, " samples."));
   }
   samples.resize(size * size);
-  std::memcpy(samples.data(), image["data"].bytes.data(), samples.size() * sizeof(Sample));
+  image["data"].bytes.copy(reinterpret_cast<char*>(samples.data()), samples.size() * sizeof(Sample));
   return absl::OkStatus();
 }
 

@@ -1,0 +1,28 @@
+// The 700 world on disk, for both sides: built once and kept in a cache folder.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "absl/status/statusor.h"
+#include "common/os.h"
+
+namespace vicinity::bench {
+
+struct BenchWorld {
+  std::filesystem::path root;  // Holds the world, and each codec's region files.
+  bool generated = false;      // Whether the real regions were missing.
+  int64_t shared_strips = 0;   // Level-0 strips that equal an earlier one, in any layer.
+  os::File lock;               // Keeps a second benchmark away from the folder and its daemon.
+
+  std::filesystem::path world() const { return root / "world"; }
+};
+
+// Builds it under `cache` unless it is there, complete and from the present recipe. Leaves no daemon running.
+absl::StatusOr<BenchWorld> OpenBenchWorld(const std::filesystem::path& cache,
+                                          const std::filesystem::path& test_data, bool rebuild);
+
+// Reads every file under `folder`, which brings it into the page cache, and returns the sum of their sizes.
+absl::StatusOr<uint64_t> ReadThrough(const std::filesystem::path& folder);
+
+}  // namespace vicinity::bench

@@ -1,0 +1,141 @@
+// frame: a straight flight at 60 Hz for eight seconds, fast enough that some 300 regions arrive. A frame's
+// time is wall-clock time on the game thread from just before the move until the poll's events are handled:
+// for us that includes getting each loaded region from the SDK, and for the peer copying it into its slot.
+// Neither uploads to a GPU. The thread sleeps for the rest of the frame, so its caches are as cold as the
+// loading threads leave them. The figure is the p99 of the frames in which a region arrives: the median of
+// that over five flights. The worst frame is the worst of all frames of all flights.
+//
+// Both sides take one load a frame, which suits the peer best, as its cost grows with each. We use one level
+// and no lookahead, so that both load the same regions. An idle poll is a frame, paced and timed in the same
+// way, of a settled viewer that is moved to where it is.
+//
+// Comparing samples between frames would disturb them, so each flight's last view is compared, and a flight
+// that is not timed compares all the rest.
+
+#include <thread>
+
+#include "bench/in_process_streamer.h"
+#include "bench/scenarios.h"
+#include "bench/sdk_streamer.h"
+#include "proto/status_macros.h"
+
+namespace vicinity::bench {
+namespace {
+
+constexpr int kFlights = 5;
+constexpr int kFramesPerSecond = 60;
+constexpr int kSeconds = 8;
+constexpr int kFrames = kSeconds * kFramesPerSecond;
+constexpr int kIdleFrames = 20;
+constexpr int kLoadsPerFrame = 1;
+constexpr auto kFrameTime = std::chrono::nanoseconds(std::chrono::seconds(1)) / kFramesPerSecond;
+
+constexpr Place kStart = {4, 4};
+constexpr Place kEnd = {23, 19};
+constexpr Point kVelocity = {double{kEnd.x - kStart.x} * kRegionSize / kSeconds,
+                             double{kEnd.z - kStart.z} * kRegionSize / kSeconds};
+
+constexpr SdkStreamer::Options kOurOptions = {
+    .levels = 1, .loads_per_poll = kLoadsPerFrame, .lookahead_seconds = 0};
+constexpr InProcessStreamer::Options kPeerOptions = {.loads_per_poll = kLoadsPerFrame};
+
+// Times are in microseconds.
+struct Side {
+  Samples p99;       // One for each flight.
+  Samples loads;     // The same.
+  Samples arriving;  // One for each such frame.
+  Samples other;
+  Samples idle;
+
+  double Worst() const { return std::max(arriving.Max(), other.Max()); }
+};
+
+Point PositionAt(int frame) {
+  const double seconds = static_cast<double>(frame) / kFramesPerSecond;
+  return {MiddleOf(kStart).x + kVelocity.x * seconds, MiddleOf(kStart).z + kVelocity.z * seconds};
+}
+
+struct Frame {
+  double microseconds = 0;
+  int arrivals = 0;
+};
+
+// A frame that starts late is not made up for by a shorter one.
+absl::StatusOr<Frame> RunFrameAfter(Clock::time_point& last, Streamer& streamer, Point position,
+                                    Point velocity) {
+  std::this_thread::sleep_until(last + kFrameTime);
+  last = Clock::now();
+  VIC_RETURN_IF_ERROR(streamer.MoveTo(position, velocity));
+  VIC_ASSIGN_OR_RETURN(const int arrivals, streamer.Poll());
+  return Frame{1000 * MillisecondsSince(last), arrivals};
+}
+
+absl::Status Fly(Streamer& streamer, Side& side) {
+  VIC_RETURN_IF_ERROR(Visit(streamer, kStart));
+  Samples arriving;
+  int loads = 0;
+  Clock::time_point last = Clock::now();
+  for (int number = 1; number <= kFrames; ++number) {
+    VIC_ASSIGN_OR_RETURN(const Frame frame, RunFrameAfter(last, streamer, PositionAt(number), kVelocity));
+    (frame.arrivals > 0 ? arriving : side.other).Add(frame.microseconds);
+    loads += frame.arrivals;
+  }
+  side.p99.Add(arriving.Percentile(99));
+  side.loads.Add(loads);
+  side.arriving.Add(arriving);
+
+  VIC_RETURN_IF_ERROR(Visit(streamer, kEnd));
+  for (int number = 0; number < kIdleFrames; ++number) {
+    VIC_ASSIGN_OR_RETURN(const Frame frame, RunFrameAfter(last, streamer, MiddleOf(kEnd), {}));
+    side.idle.Add(frame.microseconds);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckWholeFlight(Streamer& ours, Streamer& peer) {
+  std::optional<Place> last;
+  for (int number = 0; number <= kFrames; ++number) {
+    const Point position = PositionAt(number);
+    const Place place = {static_cast<int>(position.x / kRegionSize),
+                         static_cast<int>(position.z / kRegionSize)};
+    if (last == place) continue;
+    VIC_RETURN_IF_ERROR(Visit(ours, place));
+    VIC_RETURN_IF_ERROR(Visit(peer, place));
+    std::vector<Place> arrived = ViewOf(place);
+    std::erase_if(arrived, [&](Place region) { return last && last->DistanceTo(region) <= kDistance; });
+    VIC_RETURN_IF_ERROR(CheckSamples(ours, peer, arrived));
+    last = place;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Report> RunFrame(const BenchWorld& world) {
+  VIC_ASSIGN_OR_RETURN(const auto peer, InProcessStreamer::Start(world.root, kPeerOptions));
+  {
+    VIC_ASSIGN_OR_RETURN(const auto ours, SdkStreamer::Start(world.world(), kOurOptions));
+    VIC_RETURN_IF_ERROR(CheckWholeFlight(*ours, *peer));
+  }
+  Side our_side;
+  Side peer_side;
+  for (int flight = 0; flight < kFlights; ++flight) {
+    VIC_ASSIGN_OR_RETURN(const auto ours, SdkStreamer::Start(world.world(), kOurOptions));
+    VIC_RETURN_IF_ERROR(ours->WithColdCache([&] { return Fly(*ours, our_side); }));
+    VIC_RETURN_IF_ERROR(Fly(*peer, peer_side));
+    VIC_RETURN_IF_ERROR(CheckSamples(*ours, *peer, ViewOf(kEnd)));
+  }
+  Report report = CompareMedians(our_side.p99, peer_side.p99, "us");
+  for (const auto& [name, side] :
+       {std::pair<std::string, const Side&>{"ours", our_side}, {"peer", peer_side}}) {
+    report.figures.insert(
+        report.figures.end(),
+        {{name + "_median_frame", name + ", median frame with an arrival", side.arriving.Median(), "us"},
+         {name + "_worst_frame", name + ", worst frame", side.Worst(), "us"},
+         {name + "_idle_poll", name + ", median idle move and poll", side.idle.Median(), "us"},
+         {name + "_loads", name + ", regions loaded in a flight", side.loads.Median()}});
+  }
+  return report;
+}
+
+}  // namespace vicinity::bench

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iostream>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "bench/scenarios.h"
+#include "common/command_line.h"
+#include "proto/status_macros.h"
+
+namespace vicinity::bench {
+namespace {
+
+struct Scenario {
+  const char* name;
+  const char* summary;
+  absl::StatusOr<Report> (*run)(const BenchWorld& world);
+};
+
+constexpr std::array<Scenario, 4> kScenarios = {{
+    {"fill", "from a teleport until all 81 regions are resident", RunFill},
+    {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
+     RunFirstGround},
+    {"frame", "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
+    {"disk", "the 700 world on disk, pyramid included", RunDisk},
+}};
+
+struct Arguments {
+  std::vector<std::string> names;
+  bool json = false;
+  bool rebuild = false;
+};
+
+const char* EnvironmentOr(const char* name, const char* fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+absl::Status Run(const Arguments& arguments) {
+  std::vector<Scenario> chosen;
+  for (const std::string& name : arguments.names) {
+    const auto* scenario = std::ranges::find(kScenarios, name, &Scenario::name);
+    if (scenario == kScenarios.end()) return UsageError(absl::StrCat("There is no scenario \"", name, "\"."));
+    chosen.push_back(*scenario);
+  }
+  if (chosen.empty()) chosen.assign(kScenarios.begin(), kScenarios.end());
+
+  VIC_ASSIGN_OR_RETURN(
+      const BenchWorld world,
+      OpenBenchWorld(EnvironmentOr("VICINITY_BENCH_DIR", VICINITY_DEFAULT_BENCH_DIR),
+                     EnvironmentOr("VICINITY_TEST_DATA", VICINITY_DEFAULT_TEST_DATA), arguments.rebuild));
+  for (const Scenario& scenario : chosen) {
+    VIC_RETURN_IF_ERROR(ReadThrough(world.root).status());
+    VIC_ASSIGN_OR_RETURN(const Report report, scenario.run(world));
+    std::cout << (arguments.json ? ToJson(scenario.name, report, world)
+                                 : ToText(absl::StrCat(scenario.name, ": ", scenario.summary), report, world))
+              << std::flush;
+  }
+  return absl::OkStatus();
+}
+
+std::string Description() {
+  std::string text = "Measures Vicinity against an in-process streamer. Lower is better.\n\nScenarios:\n";
+  for (const Scenario& scenario : kScenarios) {
+    absl::StrAppendFormat(&text, "  %-20s%s\n", scenario.name, scenario.summary);
+  }
+  return text +
+         "\nEnvironment:\n"
+         "  VICINITY_BENCH_DIR  where the 700 world is kept, 2 GiB (default: in the build directory)\n"
+         "  VICINITY_TEST_DATA  holds terrain3d/ with the real regions; without them the world is "
+         "generated\n";
+}
+
+}  // namespace
+}  // namespace vicinity::bench
+
+int main(int argc, char** argv) {
+  vicinity::bench::Arguments arguments;
+  auto program = vicinity::Command::Program("vicinity_bench", vicinity::bench::Description(),
+                                            "vicinity_bench fill --json");
+  program.Option("scenario", "NAME", arguments.names, "What to run (default: all)");
+  program.Flag("--json", arguments.json, "Print one line of JSON for each scenario");
+  program.Flag("--rebuild", arguments.rebuild, "Build the 700 world again first");
+  program.Action([&] { return vicinity::bench::Run(arguments); });
+  return program.Run(argc, argv);
+}

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "bench/daemon_process.h"
+#include "bench/streamer.h"
+#include "vicinity/vicinity.hpp"
+
+namespace vicinity::bench {
+
+// Our side: a client of the SDK, and a new daemon that serves only it. Whatever Options does not name has the
+// SDK's default, except that the slots come from AllocateTouched(), as the peer's do.
+class SdkStreamer final : public Streamer {
+ public:
+  struct Options {
+    uint32_t levels = 1;  // 0 is all.
+    uint32_t loads_per_poll = Settings{}.loads_per_poll;
+    double lookahead_seconds = ViewerSettings{}.lookahead_seconds;
+  };
+
+  // Returns once it is connected and has its pool. Nothing is resident until the first move.
+  static absl::StatusOr<std::unique_ptr<SdkStreamer>> Start(const std::filesystem::path& world,
+                                                            const Options& options);
+
+  absl::Status MoveTo(Point position, Point velocity) override;
+  // Fails on any error, a lost connection or a pool that is too small.
+  absl::StatusOr<int> Poll() override;
+  void Wait() override { client_->Wait(std::chrono::seconds(1)); }
+  bool Settled() const override { return client_->stats().settled != 0; }
+  std::optional<RegionRows> Find(Place place, int level) const override;
+
+  bool ready() const { return viewer_.ready(); }
+  int levels() const { return static_cast<int>(terrain_.levels); }
+  Stats stats() const { return client_->stats(); }
+  double DaemonCpuMilliseconds() const;
+
+  // Runs `work`, and fails if the daemon found anything in its cache meanwhile.
+  absl::Status WithColdCache(const std::function<absl::Status()>& work) const;
+
+ private:
+  std::unique_ptr<DaemonProcess> daemon_;
+  std::unique_ptr<Client> client_;
+  Viewer viewer_;
+  Terrain terrain_{};
+};
+
+}  // namespace vicinity::bench
