@@ -7,6 +7,7 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "common/text.h"
 
 namespace vicinity {
 namespace {
@@ -114,7 +115,7 @@ int Command::Run(int argc, const char* const* argv) {
     status = action != tree_->actions.end() ? action->second() : UsageError("Name a command.");
   }
   if (status.ok()) return 0;
-  std::cerr << app_->get_name() << ": " << status.message() << "\n";
+  std::cerr << app_->get_name() << ": " << PlainText(std::string(status.message())) << "\n";
   if (!status.GetPayload(kUsagePayload)) return 1;
   std::cerr << "See `" << path << " --help`.\n";
   return 2;

@@ -1,7 +1,9 @@
 // Every operating-system call that neither libuv nor the standard library makes for us. Any thread.
 #pragma once
 
+#include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -68,6 +70,22 @@ bool WaitForExit(uint32_t pid, std::chrono::milliseconds timeout);
 void PrepareServerProcess();
 
 // ---- Memory and threads
+
+// Wakes a waiting thread. Unlike a condition variable it takes no lock, so Notify() never waits.
+class Signal {
+ public:
+  Signal();
+  Signal(const Signal&) = delete;
+  Signal& operator=(const Signal&) = delete;
+  ~Signal();
+
+  void Notify();
+  // Returns at once if there has been a Notify() since the last wait. May return early.
+  void WaitFor(std::chrono::milliseconds timeout);
+
+ private:
+  alignas(8) std::array<std::byte, 32> state_{};
+};
 
 uint64_t PhysicalMemoryBytes();
 // This process's resident set.

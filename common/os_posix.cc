@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -223,6 +224,24 @@ void PrepareServerProcess() {
   // Payload buffers would otherwise be unmapped and faulted in again for every region.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
+}
+
+Signal::Signal() {
+  static_assert(sizeof(sem_t) <= sizeof(state_));
+  sem_init(reinterpret_cast<sem_t*>(state_.data()), 0, 0);
+}
+
+Signal::~Signal() { sem_destroy(reinterpret_cast<sem_t*>(state_.data())); }
+
+void Signal::Notify() {
+  auto* semaphore = reinterpret_cast<sem_t*>(state_.data());
+  if (int pending = 0; sem_getvalue(semaphore, &pending) != 0 || pending <= 0) sem_post(semaphore);
+}
+
+void Signal::WaitFor(std::chrono::milliseconds timeout) {
+  const std::chrono::nanoseconds end = std::chrono::steady_clock::now().time_since_epoch() + timeout;
+  const timespec deadline = {end.count() / 1'000'000'000, end.count() % 1'000'000'000};
+  sem_clockwait(reinterpret_cast<sem_t*>(state_.data()), CLOCK_MONOTONIC, &deadline);
 }
 
 uint64_t PhysicalMemoryBytes() {

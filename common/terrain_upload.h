@@ -19,11 +19,15 @@ namespace vicinity {
 using RegionFiller =
     std::function<absl::StatusOr<bool>(int32_t x, int32_t z, std::span<const std::span<std::byte>> layers)>;
 
+// Lets a source that can only be read from start to end be read either way up.
+enum class RowOrder { kLowZFirst, kHighZFirst };
+
 // Replaces the terrain of the daemon at `address` through the Edit service, all or nothing. Asks for the
-// regions row by row, from low z and x, on the calling thread. An error from `fill` ends the import and is
+// regions row by row, each from low x, on the calling thread. An error from `fill` ends the import and is
 // returned.
 absl::StatusOr<v1::ImportTerrainResponse> UploadTerrain(const std::string& address, const Grid& grid,
                                                         const std::vector<LayerSpec>& layers,
-                                                        const RegionFiller& fill);
+                                                        const RegionFiller& fill,
+                                                        RowOrder order = RowOrder::kLowZFirst);
 
 }  // namespace vicinity

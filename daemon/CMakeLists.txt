@@ -1,0 +1,36 @@
+find_package(RocksDB CONFIG REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
+
+# Plain logic, free of gRPC, RocksDB and libuv.
+add_library(vicinity_pipeline STATIC
+  interest/terrain_policy.cc
+  stream/budget.cc stream/client_stream.cc stream/groups.cc stream/holdings.cc stream/ledger.cc stream/sender.cc
+  stream/viewer_set.cc)
+target_link_libraries(vicinity_pipeline PUBLIC vicinity_contract absl::btree absl::node_hash_map)
+
+vicinity_proto_library(vicinity_records MESSAGES ${CMAKE_CURRENT_SOURCE_DIR}/store vicinity/store/records.proto)
+target_link_libraries(vicinity_records PUBLIC vicinity_messages)
+add_dependencies(vicinity_records vicinity_messages)
+
+add_library(vicinity_world STATIC
+  bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
+  store/keys.cc store/payload_cache.cc store/store.cc
+  world/terrain.cc world/terrain_import.cc world/world.cc)
+target_link_libraries(vicinity_world PUBLIC vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
+
+set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
+list(TRANSFORM VICINITY_PROTO_FILES PREPEND ${PROJECT_SOURCE_DIR}/proto/ OUTPUT_VARIABLE proto_paths)
+add_custom_command(
+  OUTPUT ${descriptors}.inc
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR}/proto -o ${descriptors}.bin ${proto_paths}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${descriptors}.bin -DOUTPUT=${descriptors}.inc -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${proto_paths})
+
+add_executable(vicinityd
+  server/commands.cc server/daemon.cc server/loop.cc server/main.cc server/metrics.cc server/prefetcher.cc
+  server/reflection.cc server/request_services.cc server/response_writer.cc server/session.cc
+  server/stream_service.cc server/world_source.cc ${descriptors}.inc)
+target_link_libraries(vicinityd PRIVATE
+  vicinity_pipeline vicinity_world vicinity_channel vicinity_command_line
+  gRPC::grpc++_reflection prometheus-cpp::pull PkgConfig::uv)

@@ -3,7 +3,7 @@ add_library(vicinity_contract STATIC grid.cc hash.cc item_key.cc layers.cc reach
 target_include_directories(vicinity_contract PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(vicinity_contract
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set glm::glm
-  PRIVATE hwy::hwy PkgConfig::lz4 PkgConfig::xxhash)
+  PRIVATE hwy::hwy PkgConfig::liblz4 PkgConfig::xxhash)
 
 set(services vicinity/v1/stream.proto vicinity/v1/edit.proto vicinity/v1/inspect.proto)
 set(VICINITY_PROTO_FILES vicinity/v1/world.proto ${services})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -11,8 +12,10 @@ namespace vicinity {
 // The values are those of the protocol and the C ABI.
 enum class ItemKind : uint8_t { kRegion = 1, kArea = 2, kObject = 3, kBatch = 4, kAsset = 5 };
 
+inline constexpr std::array kItemKinds = {ItemKind::kRegion, ItemKind::kArea, ItemKind::kObject,
+                                          ItemKind::kBatch, ItemKind::kAsset};
 // The size of an array indexed by kind. Index 0 is no kind.
-inline constexpr size_t kKindCount = 6;
+inline constexpr size_t kKindCount = kItemKinds.size() + 1;
 
 const char* KindName(ItemKind kind);
 

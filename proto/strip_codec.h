@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "proto/grid.h"
 
 namespace vicinity {
 
@@ -20,6 +21,11 @@ struct StripShape {
   size_t bytes() const { return row_bytes() * rows; }
   friend bool operator==(const StripShape&, const StripShape&) = default;
 };
+
+inline StripShape ShapeOfStrip(int region_size, int strip, size_t sample_bytes) {
+  return {static_cast<size_t>(region_size) + 1, static_cast<size_t>(StripRows(region_size, strip).size()),
+          sample_bytes};
+}
 
 // `samples` holds the rows end to end. Slow, as it is done once for each strip.
 std::string EncodeStrip(const std::byte* samples, const StripShape& shape);

@@ -1,0 +1,69 @@
+// What a kind contributes to the pipeline on the side of the viewer. Loop thread only.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <glm/ext/vector_double3.hpp>
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "proto/box.h"
+#include "proto/item_key.h"
+#include "proto/reach.h"
+
+namespace vicinity {
+
+struct Viewer {
+  std::string name;
+  glm::dvec3 position{0};
+  glm::dvec3 velocity{0};
+  Reach reach;
+  // Wants the whole world, wherever it is. One such viewer stands in when streaming is off.
+  bool everything = false;
+};
+
+enum class Strength : uint8_t {
+  kNone,
+  kRetain,  // Stays if it has a place already: the hysteresis band.
+  kWant,
+};
+
+enum class Tier : uint8_t { kRequired, kCover, kDetail };
+
+// How much a claim matters. Lower is more, in every field.
+struct Rank {
+  // Items are sent by tier, and then by urgency.
+  Tier tier = Tier::kDetail;
+  double urgency = kInfinity;
+  // In a full pool, required items keep their place first, and then the nearest. Measured in widths of the
+  // item itself, and from the required radius on for items outside it.
+  double distance = kInfinity;
+};
+
+// One viewer's claims under one policy.
+class Interest {
+ public:
+  // Sets the strength of this interest's claim on an item. The item need not exist.
+  using SetClaim = absl::FunctionRef<void(const ItemKey&, Strength)>;
+
+  virtual ~Interest() = default;
+
+  // Reports the claims that changed. Returns whether ranks or bounds may have.
+  virtual bool Update(const Viewer& viewer, SetClaim set) = 0;
+  // Drops every claim.
+  virtual void Release(SetClaim set) = 0;
+
+  // For an item that this interest claims.
+  virtual Rank RankOf(const ItemKey& key) const = 0;
+  // A box around the viewer in which all that could be required is `complete`.
+  virtual Box CompleteBounds(absl::FunctionRef<bool(const ItemKey&)> complete) const = 0;
+};
+
+struct Policy {
+  // It runs for clients that have a pool of this kind.
+  ItemKind kind{};
+  std::function<std::unique_ptr<Interest>()> make_interest;
+};
+
+}  // namespace vicinity

@@ -1,0 +1,135 @@
+#include "daemon/server/commands.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "common/text.h"
+#include "proto/convert.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+// Keeps every sum of sizes within 64 bits.
+constexpr uint64_t kMaxItemBytes = uint64_t{1} << 40;
+
+absl::StatusOr<ItemKind> ReadKind(v1::Kind kind) {
+  if (FromProto(kind) == ItemKind{})
+    return absl::InvalidArgumentError(absl::StrCat("There is no kind ", kind, "."));
+  return FromProto(kind);
+}
+
+absl::StatusOr<std::vector<ItemKey>> ReadKeys(const google::protobuf::RepeatedPtrField<v1::ItemKey>& keys) {
+  std::vector<ItemKey> read;
+  for (const v1::ItemKey& key : keys) {
+    VIC_RETURN_IF_ERROR(ReadKind(key.kind()).status());
+    read.push_back(FromProto(key));
+  }
+  return read;
+}
+
+absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const StoredTerrain* terrain) {
+  if (message.id() == 0) return absl::InvalidArgumentError("A viewer's id must not be 0.");
+  Viewer viewer = {.name = PlainText(message.name(), kMaxNameBytes),
+                   .position = FromProto(message.position()),
+                   .velocity = FromProto(message.velocity()),
+                   .reach = {.distance = message.distance(),
+                             .hysteresis = message.hysteresis(),
+                             .circle = message.shape() == v1::SHAPE_CIRCLE,
+                             .levels = message.levels(),
+                             .required_radius = message.required_radius(),
+                             .lookahead_seconds = message.lookahead_seconds()}};
+  if (!IsFinite(viewer.position) || !IsFinite(viewer.velocity)) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("Viewer ", message.id(), " has a position or velocity that is not finite."));
+  }
+  VIC_RETURN_IF_ERROR(viewer.reach.Validate());
+  // Settings that suited one terrain may be too much for the one that replaces it, and the game must stream
+  // on.
+  if (terrain != nullptr && !viewer.reach.ValidateFor(terrain->grid()).ok()) {
+    viewer.reach.distance = MaxDistance(terrain->grid(), viewer.reach, kMaxRegionSlots);
+  }
+  return viewer;
+}
+
+absl::Status ApplySettings(const v1::Settings& settings, const StoredTerrain* terrain, ClientStream& stream) {
+  if (settings.concurrent_loads() > kMaxConcurrentLoads) {
+    return absl::InvalidArgumentError(absl::StrCat("At most ", kMaxConcurrentLoads,
+                                                   " concurrent loads are allowed, not ",
+                                                   settings.concurrent_loads(), "."));
+  }
+  stream.SetConcurrentLoads(settings.concurrent_loads() == 0 ? kDefaultConcurrentLoads
+                                                             : settings.concurrent_loads());
+  const bool fits = terrain == nullptr || WholeWorldSlots(terrain->grid()) <= kMaxRegionSlots;
+  stream.SetStreaming(settings.streaming() == v1::STREAMING_PAUSED        ? StreamingState::kPaused
+                      : settings.streaming() == v1::STREAMING_OFF && fits ? StreamingState::kOff
+                                                                          : StreamingState::kOn);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, Held>>& held) {
+  if (held.size() + resume.held_size() > kMaxHeldItems) {
+    return absl::InvalidArgumentError(absl::StrCat("A client may hold at most ", kMaxHeldItems, " items."));
+  }
+  for (const v1::Held& message : resume.held()) {
+    const v1::Item& item = message.item();
+    VIC_RETURN_IF_ERROR(ReadKind(item.key().kind()).status());
+    Description description = {.revision = item.revision(),
+                               .bytes = std::min(item.bytes(), kMaxItemBytes),
+                               .parts = SplitHashes(item.parts())};
+    VIC_ASSIGN_OR_RETURN(description.dependencies, ReadKeys(item.dependencies()));
+    VIC_ASSIGN_OR_RETURN(description.replaces, ReadKeys(item.replaces()));
+    held.emplace_back(FromProto(item.key()),
+                      Held{.description = std::make_shared<const Description>(std::move(description)),
+                           .shown = message.shown()});
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const StoredTerrain* terrain) {
+  const std::vector<uint32_t> layers(resume.layers().begin(), resume.layers().end());
+  for (const uint32_t layer : layers) {
+    if (terrain == nullptr || layer >= terrain->layers().size() || std::ranges::count(layers, layer) > 1) {
+      return absl::InvalidArgumentError(
+          absl::StrCat("Layer ", layer, " does not exist, or was chosen twice."));
+    }
+  }
+  return layers;
+}
+
+absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Room>& rooms) {
+  Rooms read;
+  for (const v1::Room& room : rooms) {
+    VIC_ASSIGN_OR_RETURN(const ItemKind kind, ReadKind(room.kind()));
+    read[kind] += {room.slots(), std::min(room.bytes(), kMaxItemBytes)};
+  }
+  return read;
+}
+
+absl::Status ApplyCommand(const v1::Command& command, const StoredTerrain* terrain, ClientStream& stream) {
+  if (command.has_settings()) VIC_RETURN_IF_ERROR(ApplySettings(command.settings(), terrain, stream));
+  for (const v1::Pool& pool : command.pools()) {
+    VIC_ASSIGN_OR_RETURN(const ItemKind kind, ReadKind(pool.kind()));
+    stream.SetPool(kind, {pool.slots(), pool.bytes() == 0 ? UINT64_MAX : pool.bytes()});
+  }
+  for (const uint64_t id : command.removed_viewers()) {
+    if (id != ViewerSet::kEverything) stream.RemoveViewer(id);
+  }
+  for (const v1::Viewer& message : command.viewers()) {
+    VIC_ASSIGN_OR_RETURN(Viewer viewer, ReadViewer(message, terrain));
+    stream.SetViewer(message.id(), std::move(viewer));
+  }
+  // Removed viewers count until the next step, and so does the one for streaming off.
+  if (stream.viewers().size() > 2 * kMaxViewers + 1) {
+    return absl::InvalidArgumentError(absl::StrCat("A client may have at most ", kMaxViewers, " viewers."));
+  }
+  VIC_ASSIGN_OR_RETURN(const Rooms released, ReadRooms(command.released()));
+  for (const ItemKind kind : kItemKinds) stream.Release(kind, released[kind]);
+  stream.SetCommand(command.number());
+  return absl::OkStatus();
+}
+
+}  // namespace vicinity

@@ -1,0 +1,22 @@
+// Checks what a client sends, and passes it to its stream. Nothing from a client gets past here unchecked.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "daemon/server/world_source.h"
+#include "vicinity/v1/stream.pb.h"
+
+namespace vicinity {
+
+inline constexpr size_t kMaxHeldItems = 1 << 22;
+
+// Adds what one Resume says the client holds to `held`.
+absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, Held>>& held);
+absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const StoredTerrain* terrain);
+absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Room>& rooms);
+
+// Applies all but the command's Resume. `terrain` may be null.
+absl::Status ApplyCommand(const v1::Command& command, const StoredTerrain* terrain, ClientStream& stream);
+
+}  // namespace vicinity

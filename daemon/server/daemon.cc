@@ -1,0 +1,184 @@
+#include "daemon/server/daemon.h"
+
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "common/text.h"
+#include "daemon/server/reflection.h"
+#include "daemon/server/request_services.h"
+#include "daemon/server/stream_service.h"
+#include "proto/convert.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+// For answers that are on their way, such as that to Stop.
+constexpr auto kShutdownGrace = std::chrono::milliseconds(250);
+
+// Loop thread only, except where stated.
+class Daemon {
+ public:
+  Daemon(World& world, const DaemonOptions& options) : options_(options), world_(world) {}
+
+  ~Daemon() {
+    loop_.Quit();  // If it never ran, a scrape may be waiting for it.
+    if (stopper_.joinable()) stopper_.join();
+    server_.reset();
+    streams_.reset();
+  }
+
+  absl::Status Listen() {
+    loop_.OnStopSignal([this] { Stop(); });
+    if (!options_.metrics.empty()) {
+      VIC_ASSIGN_OR_RETURN(metrics_url_, metrics_.Serve(options_.metrics));
+    }
+    const std::string own = "unix:" + options_.socket.string();
+    address_ = options_.listen.empty() ? own : options_.listen;
+    // gRPC would take the socket from whoever has it.
+    if (address_.starts_with("unix:") && os::IsListening(address_.substr(5))) {
+      return absl::AlreadyExistsError(absl::StrCat("Cannot listen on ", address_, ": it is in use."));
+    }
+
+    grpc::EnableDefaultHealthCheckService(true);
+    EnableReflection();
+    grpc::ServerBuilder builder;
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    int port = 0;
+    if (address_ != own) builder.AddListeningPort(address_, grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(own, grpc::InsecureServerCredentials());
+    requests_ = MakeRequestServices(world_, metrics_, Hooks());
+    for (const auto& service : requests_) builder.RegisterService(service.get());
+    streams_ = std::make_unique<StreamService>(services_, builder);
+    server_ = builder.BuildAndStart();
+    if (server_ == nullptr) {
+      return absl::UnavailableError(
+          absl::StrCat("Cannot listen on ", address_, ": it is in use, or cannot be created."));
+    }
+    if (!address_.starts_with("unix:"))
+      address_ = absl::StrCat(address_.substr(0, address_.rfind(':')), ":", port);
+    streams_->Start();
+    ActivityChanged();
+    return absl::OkStatus();
+  }
+
+  void Run() { loop_.Run(); }
+
+  const std::string& address() const { return address_; }
+  const std::string& metrics_url() const { return metrics_url_; }
+
+ private:
+  RequestHooks Hooks() {
+    const auto count = [this](int change) {
+      loop_.Post([this, change] {
+        requests_under_way_ += change;
+        ActivityChanged();
+      });
+    };
+    return {.keep_awake =
+                [count] {
+                  count(+1);
+                  return std::shared_ptr<void>(nullptr, [count](void*) { count(-1); });
+                },
+            .terrain_replaced = [this] { loop_.Call([this] { streams_->TerrainReplaced(); }); },
+            .status = [this] { return TakeSnapshot().status; },
+            .stop = [this] { loop_.Post([this] { Stop(); }); }};
+  }
+
+  // Any thread but the loop's.
+  Metrics::Snapshot TakeSnapshot() {
+    const PayloadCache::Stats cache = cache_.stats();
+    Metrics::Snapshot snapshot = {.cache_hits = cache.hits, .cache_misses = cache.misses};
+    v1::GetStatusResponse& status = snapshot.status;
+    status.set_protocol_version(kProtocolVersion);
+    status.set_version(VICINITY_VERSION);
+    status.set_pid(os::ProcessId());
+    status.set_world(PlainText(options_.folder.string()));
+    status.set_cache_bytes(cache.bytes);
+    status.set_cache_capacity_bytes(cache.capacity_bytes);
+    status.set_memory_bytes(os::ResidentMemoryBytes());
+    loop_.Call([&] {
+      status.set_address(PlainText(address_));
+      status.set_metrics_url(metrics_url_);
+      streams_->ForEachSession([&](uint64_t id, const Session& session) {
+        (*status.add_clients() = session.Status()).set_id(id);
+      });
+    });
+    return snapshot;
+  }
+
+  void ActivityChanged() {
+    bool idle = requests_under_way_ == 0;
+    uint64_t asked_bytes = 0;
+    streams_->ForEachSession([&](uint64_t, const Session& session) {
+      idle = false;
+      asked_bytes = std::max(asked_bytes, session.ram_bytes());
+    });
+    const uint64_t capacity = std::max(options_.cache_bytes, std::min(asked_bytes, options_.max_cache_bytes));
+    if (capacity != cache_capacity_) {
+      cache_capacity_ = capacity;
+      ResizeCache();
+    }
+    if (options_.idle_exit.count() > 0) {
+      loop_.SetTimer(options_.idle_exit, [this, idle] {
+        if (idle) Stop();
+      });
+    }
+  }
+
+  // Growing is immediate. Shrinking may free gigabytes, which is no work for the loop.
+  void ResizeCache() {
+    if (cache_capacity_ >= cache_.stats().capacity_bytes) return cache_.SetCapacity(cache_capacity_);
+    loop_.Offload(
+        [this, capacity = cache_capacity_] {
+          cache_.SetCapacity(capacity);
+          os::TrimMemory();
+        },
+        [this] { ResizeCache(); });
+  }
+
+  void Stop() {
+    if (stopper_.joinable()) return;
+    streams_->Stop();
+    // The shutdown waits for calls that need the loop to end.
+    stopper_ = std::thread([this] {
+      server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
+      loop_.Post([this] { loop_.Quit(); });
+    });
+  }
+
+  const DaemonOptions& options_;
+  World& world_;
+  uint64_t cache_capacity_ = options_.cache_bytes;
+  PayloadCache cache_{world_.store(), cache_capacity_};
+  Loop loop_{[this](std::chrono::duration<double> lag) { metrics_.ObserveLoopLag(lag); }};
+  Metrics metrics_{[this] { return TakeSnapshot(); }};
+  const Services services_{
+      loop_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
+  std::vector<std::unique_ptr<grpc::Service>> requests_;
+  std::unique_ptr<StreamService> streams_;
+  std::unique_ptr<grpc::Server> server_;
+  std::thread stopper_;
+  std::string address_;
+  std::string metrics_url_;
+  int requests_under_way_ = 0;
+};
+
+}  // namespace
+
+absl::Status RunDaemon(World& world, const DaemonOptions& options,
+                       const std::function<void(const std::string&, const std::string&)>& on_ready) {
+  Daemon daemon(world, options);
+  VIC_RETURN_IF_ERROR(daemon.Listen());
+  on_ready(daemon.address(), daemon.metrics_url());
+  daemon.Run();
+  return absl::OkStatus();
+}
+
+}  // namespace vicinity

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "absl/status/status.h"
+#include "daemon/world/world.h"
+
+namespace vicinity {
+
+struct DaemonOptions {
+  std::filesystem::path folder;
+  std::filesystem::path socket;  // The world's own, which is always served.
+  std::string listen;            // One more address; may be empty.
+  std::string metrics;           // HOST:PORT; may be empty.
+  uint64_t cache_bytes = 0;
+  uint64_t max_cache_bytes = 0;            // As far as clients in RAM-resident mode may raise it.
+  std::chrono::milliseconds idle_exit{0};  // 0 is never.
+  bool on_demand = false;
+};
+
+// Serves `world` until a signal, a Stop call or idleness ends it. `on_ready` runs once clients can connect.
+absl::Status RunDaemon(
+    World& world, const DaemonOptions& options,
+    const std::function<void(const std::string& address, const std::string& metrics_url)>& on_ready);
+
+}  // namespace vicinity

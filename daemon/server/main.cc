@@ -1,0 +1,109 @@
+#include <cstdlib>
+#include <iostream>
+#include <thread>
+
+#include "common/command_line.h"
+#include "common/launcher.h"
+#include "common/os.h"
+#include "common/world_folder.h"
+#include "daemon/server/daemon.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kOnDemandIdleSeconds = 30;
+
+struct Flags {
+  std::string world;
+  std::string listen;
+  std::string metrics;
+  int64_t cache_mib = 32;
+  int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
+  double idle_exit = -1;
+  bool on_demand = false;
+};
+
+// Null if another daemon serves the world and this one was started on demand, so is not needed after all.
+absl::StatusOr<std::unique_ptr<World>> OpenWorld(const fs::path& folder, bool on_demand) {
+  // Whoever holds the lock without serving is starting up or on its way out.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(on_demand ? 30 : 2);
+  while (true) {
+    absl::StatusOr<std::unique_ptr<World>> world = World::Open(folder);
+    if (!absl::IsAlreadyExists(world.status())) return world;
+    const bool served = FindDaemon(folder).has_value();
+    if (served && on_demand) return nullptr;
+    if (served || std::chrono::steady_clock::now() > deadline) return world;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+absl::Status Serve(const Flags& flags) {
+  if (flags.world.empty()) return UsageError("--world needs a folder.");
+  if (const absl::Status valid = ValidateAddress(flags.listen); !flags.listen.empty() && !valid.ok()) {
+    return UsageError(std::string(valid.message()));
+  }
+  const size_t colon = flags.metrics.rfind(':');
+  if (!flags.metrics.empty() && (colon == 0 || colon == std::string::npos ||
+                                 !ValidateAddress("localhost" + flags.metrics.substr(colon)).ok())) {
+    return UsageError("--metrics takes HOST:PORT, such as 127.0.0.1:9464, not \"" + flags.metrics + "\".");
+  }
+  const double idle_seconds = flags.idle_exit >= 0 ? flags.idle_exit
+                              : flags.on_demand    ? kOnDemandIdleSeconds
+                                                   : 0;
+  DaemonOptions options = {
+      .folder = fs::absolute(flags.world),
+      .listen = flags.listen,
+      .metrics = flags.metrics,
+      .cache_bytes = static_cast<uint64_t>(flags.cache_mib) << 20,
+      .max_cache_bytes = static_cast<uint64_t>(flags.max_cache_mib) << 20,
+      .idle_exit = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(idle_seconds)),
+      .on_demand = flags.on_demand};
+  if (flags.on_demand) VIC_RETURN_IF_ERROR(os::Detach());
+  os::PrepareServerProcess();
+
+  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<World> world, OpenWorld(options.folder, flags.on_demand));
+  if (world == nullptr) return absl::OkStatus();
+  VIC_ASSIGN_OR_RETURN(options.socket, SocketPath(options.folder));
+  const fs::path log = fs::path(options.socket).replace_extension("log");
+  VIC_RETURN_IF_ERROR(
+      RunDaemon(*world, options, [&](const std::string& address, const std::string& metrics_url) {
+        if (flags.on_demand) return os::FinishDetach(log);
+        std::cerr << "Serving " << options.folder.string() << " on " << address << "\n";
+        if (!metrics_url.empty()) std::cerr << "Metrics at " << metrics_url << "\n";
+      }));
+  if (std::error_code ignored; flags.on_demand && fs::is_empty(log, ignored)) fs::remove(log, ignored);
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace vicinity
+
+int main(int argc, char** argv) {
+  vicinity::Flags flags;
+  auto program = vicinity::Command::Program("vicinityd", "Owns a world and streams it to games.",
+                                            "vicinityd --world island --metrics 127.0.0.1:9464");
+  program.Option("-w,--world", "DIR", flags.world, "The world. A new or empty folder becomes one.");
+  program.Require("--world");
+  program.Option("--listen", "ADDRESS", flags.listen,
+                 "Also listen on unix:PATH or a loopback HOST:PORT. Port 0 picks a free one.");
+  program.Option("--metrics", "HOST:PORT", flags.metrics,
+                 "Serve Prometheus metrics over HTTP. Port 0 picks a free one.");
+  program.Option("--cache", "MIB", flags.cache_mib, 0, 1 << 24,
+                 "The payload cache that clients share. Default 32.");
+  program.Option("--max-cache", "MIB", flags.max_cache_mib, 0, 1 << 24,
+                 "How far clients in RAM-resident mode may raise it. Default: half the memory.");
+  program.Option("--idle-exit", "SECONDS", flags.idle_exit, 0, 1e9,
+                 "Exit after this long without a client; 0 is never. Default 0, or 30 with --on-demand.");
+  program.Flag(
+      "--on-demand", flags.on_demand,
+      "Go into the background, and succeed if the world has a daemon already. How clients start it.");
+  program.Action([&] { return vicinity::Serve(flags); });
+  // The world is closed by now. Static destructors would race with the threads of gRPC and the metrics
+  // server.
+  const int status = program.Run(argc, argv);
+  std::cout.flush();
+  std::quick_exit(status);
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/server/metrics.h"
+#include "daemon/stream/item.h"
+#include "vicinity/v1/stream.pb.h"
+
+namespace vicinity {
+
+// Serialises ops into one StreamResponse, as a list of buffers. Payloads are not copied into it: a message is
+// valid Protobuf however it is cut up, so each stays a buffer of its own, shared with the cache.
+class ResponseWriter final : public Output {
+ public:
+  explicit ResponseWriter(Metrics& metrics) : metrics_(metrics) {}
+
+  void Welcome(const v1::Welcome& welcome);
+  void Begin(Ticket ticket, const ItemKey& key, const Description& description) override;
+  void Fragment(Ticket ticket, uint32_t part, const Payload& payload) override;
+  void Finish(Ticket ticket, bool shown) override;
+  void Cancel(Ticket ticket, uint64_t wasted_bytes) override;
+  void Unload(const ItemKey& key) override;
+  void Show(std::span<const ItemKey> show, std::span<const ItemKey> hide) override;
+  void Fail(const ItemKey& key, const absl::Status& status) override;
+  void Bounds(ViewerId viewer, const Box& bounds) override;
+  void Report(const Progress& progress) override;
+  void Arrived(ItemKind kind, std::chrono::duration<double> wait) override;
+
+  // Takes the oldest message. There is more than one only if the ops of one step came to over a megabyte.
+  std::vector<Payload> Take();
+  bool empty() const { return buffers_.empty() && text_.empty() && full_.empty(); }
+  uint64_t sent_bytes() const { return sent_bytes_; }
+
+ private:
+  // Returns an empty op, for Append() to take once it is filled.
+  v1::Op& NewOp();
+  void Append();
+  void EndText();
+  void EndMessageIfFull();
+
+  Metrics& metrics_;
+  v1::StreamResponse scratch_;
+  std::string text_;
+  std::vector<Payload> buffers_;
+  size_t buffered_bytes_ = 0;
+  std::vector<std::vector<Payload>> full_;
+  uint64_t sent_bytes_ = 0;
+};
+
+}  // namespace vicinity

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "daemon/server/prefetcher.h"
+#include "daemon/server/response_writer.h"
+#include "daemon/server/world_source.h"
+#include "daemon/world/world.h"
+#include "vicinity/v1/inspect.pb.h"
+#include "vicinity/v1/stream.pb.h"
+
+namespace vicinity {
+
+// What all clients share.
+struct Services {
+  Loop& loop;
+  World& world;
+  PayloadCache& cache;
+  Metrics& metrics;
+  bool on_demand = false;
+  // A client has come, gone or changed Session::ram_bytes().
+  std::function<void()> on_clients_changed;
+};
+
+// One client's side of the protocol in stream.proto, without the transport. Loop thread only.
+class Session {
+ public:
+  // `on_work` runs when NextResponse() may have something new for a reason other than a call to this object.
+  Session(const Services& services, std::function<void()> on_work);
+
+  // After an error, end the call with it.
+  absl::Status Receive(const v1::StreamRequest& request);
+  // Starts over with a Welcome, if the client is past its Hello.
+  void TerrainReplaced();
+  // Empty if there is nothing to send now.
+  std::vector<Payload> NextResponse();
+
+  // Whether `on_work` will run again without anything more from the client.
+  bool busy() const { return source_ != nullptr && source_->busy(); }
+  // The cache size that the client asks for.
+  uint64_t ram_bytes() const { return ram_bytes_; }
+  v1::ClientStatus Status() const;
+
+ private:
+  void Welcome();
+  absl::Status ReceiveCommand(const v1::Command& command);
+  absl::Status ReceiveResume(const v1::Resume& resume);
+  void Prefetch();
+
+  const Services& services_;
+  const std::function<void()> on_work_;
+  ResponseWriter writer_;
+  std::optional<v1::Hello> hello_;
+
+  // Since the last Welcome.
+  uint64_t epoch_ = 0;
+  bool welcome_due_ = false;
+  std::shared_ptr<const StoredTerrain> terrain_;
+  std::vector<std::pair<ItemKey, Held>> held_;
+  std::shared_ptr<WorldSource> source_;  // Null until the client has resumed.
+
+  uint64_t ram_bytes_ = 0;
+  struct PrefetchJob {
+    void Work() { more = prefetcher.Work(); }
+
+    Prefetcher prefetcher;
+    bool running = false;
+    bool more = true;
+  };
+  std::shared_ptr<PrefetchJob> prefetch_;
+};
+
+}  // namespace vicinity

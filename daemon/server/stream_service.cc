@@ -1,0 +1,196 @@
+#include "daemon/server/stream_service.h"
+
+#include <grpcpp/server_builder.h>
+
+#include <map>
+#include <optional>
+#include <thread>
+
+#include "common/channel.h"
+#include "common/os.h"
+#include "vicinity/v1/stream.grpc.pb.h"
+
+namespace vicinity {
+namespace {
+
+// What a tag on the completion queue points at.
+using Completion = std::function<void(bool ok)>;
+
+grpc::ByteBuffer ToByteBuffer(std::vector<Payload> buffers) {
+  std::vector<grpc::Slice> slices;
+  slices.reserve(buffers.size());
+  for (Payload& buffer : buffers) {
+    auto* owner = new Payload(std::move(buffer));
+    slices.emplace_back(
+        const_cast<char*>((*owner)->data()), (*owner)->size(),
+        [](void* held) { delete static_cast<Payload*>(held); }, owner);
+  }
+  return {slices.data(), slices.size()};
+}
+
+}  // namespace
+
+struct StreamService::State {
+  void AcceptNext();
+
+  const Services& services;
+  v1::Stream::WithRawMethod_Open<v1::Stream::Service> service;
+  std::unique_ptr<grpc::ServerCompletionQueue> queue;
+  std::thread poller;
+  std::map<uint64_t, std::unique_ptr<Call>> calls;
+  uint64_t last_id = 0;
+  bool stopping = false;
+};
+
+// Has at most one read and one write under way, and deletes itself when it has ended and has neither.
+class StreamService::Call {
+ public:
+  Call(State& state, uint64_t id) : state_(state), id_(id) {
+    ++operations_;
+    state_.service.RequestOpen(&context_, &stream_, state_.queue.get(), state_.queue.get(), &on_accept_);
+  }
+
+  // Null before the call is accepted and after it has ended.
+  Session* session() { return session_ ? &*session_ : nullptr; }
+
+  // Writes the next response, if there is one and the last has gone.
+  void Pump() {
+    if (writing_ || !accepted_ || finished_) return;
+    if (session_) {
+      if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {
+        writing_ = true;
+        ++operations_;
+        return stream_.Write(ToByteBuffer(std::move(response)), &on_write_);
+      }
+      // A client that has said all it will is served until nothing more can happen.
+      if (!input_ended_ || session_->busy()) return;
+      End(absl::OkStatus());
+    }
+    finished_ = true;
+    ++operations_;
+    stream_.Finish(ToGrpc(outcome_), &on_finish_);
+  }
+
+  void Cancel() {
+    if (!accepted_) return;
+    End(absl::CancelledError());
+    finished_ = true;
+    context_.TryCancel();
+    if (operations_ == 0) state_.calls.erase(uint64_t{id_});
+  }
+
+ private:
+  Completion Handler(void (Call::*handle)(bool)) {
+    return [this, handle](bool ok) {
+      if (!state_.stopping) {
+        (this->*handle)(ok);
+        Pump();
+      }
+      if (--operations_ == 0 && !session_) state_.calls.erase(uint64_t{id_});
+    };
+  }
+
+  void OnAccept(bool ok) {
+    if (!ok) return;
+    accepted_ = true;
+    state_.AcceptNext();
+    session_.emplace(state_.services, [this] { Pump(); });
+    state_.services.on_clients_changed();
+    Read();
+  }
+
+  void OnRead(bool ok) {
+    input_ended_ = !ok;
+    if (!ok || !session_) return;
+    v1::StreamRequest request;
+    const bool parsed = grpc::SerializationTraits<v1::StreamRequest>::Deserialize(&request_, &request).ok();
+    const absl::Status status = parsed ? session_->Receive(request)
+                                       : absl::InvalidArgumentError("The request is not a StreamRequest.");
+    if (!status.ok()) return End(status);
+    Read();
+  }
+
+  void OnWrite(bool ok) {
+    writing_ = false;
+    if (!ok) End(absl::CancelledError());
+  }
+
+  void OnFinish(bool) {}
+
+  void Read() {
+    ++operations_;
+    stream_.Read(&request_, &on_read_);
+  }
+
+  void End(const absl::Status& outcome) {
+    if (!session_) return;
+    outcome_ = outcome;
+    session_.reset();
+    state_.services.on_clients_changed();
+  }
+
+  State& state_;
+  const uint64_t id_;
+  grpc::ServerContext context_;
+  grpc::ServerAsyncReaderWriter<grpc::ByteBuffer, grpc::ByteBuffer> stream_{&context_};
+  grpc::ByteBuffer request_;
+  Completion on_accept_ = Handler(&Call::OnAccept);
+  Completion on_read_ = Handler(&Call::OnRead);
+  Completion on_write_ = Handler(&Call::OnWrite);
+  Completion on_finish_ = Handler(&Call::OnFinish);
+
+  std::optional<Session> session_;
+  absl::Status outcome_;
+  int operations_ = 0;
+  bool accepted_ = false;
+  bool writing_ = false;
+  bool input_ended_ = false;
+  bool finished_ = false;
+};
+
+void StreamService::State::AcceptNext() {
+  ++last_id;
+  calls[last_id] = std::make_unique<Call>(*this, last_id);
+}
+
+StreamService::StreamService(const Services& services, grpc::ServerBuilder& builder)
+    : state_(new State{.services = services}) {
+  builder.RegisterService(&state_->service);
+  state_->queue = builder.AddCompletionQueue();
+  state_->poller = std::thread([this] {
+    os::NameThread("grpc-queue");
+    void* tag = nullptr;
+    for (bool ok = false; state_->queue->Next(&tag, &ok);) {
+      // A copy runs, because the handler may delete the call that owns the original.
+      state_->services.loop.Post([tag, ok] { Completion (*static_cast<Completion*>(tag))(ok); });
+    }
+  });
+}
+
+StreamService::~StreamService() {
+  state_->queue->Shutdown();
+  state_->poller.join();
+}
+
+void StreamService::Start() { state_->AcceptNext(); }
+
+void StreamService::Stop() {
+  state_->stopping = true;
+  for (auto next = state_->calls.begin(); next != state_->calls.end();) (next++)->second->Cancel();
+}
+
+void StreamService::ForEachSession(absl::FunctionRef<void(uint64_t, const Session&)> visit) const {
+  for (const auto& [id, call] : state_->calls) {
+    if (const Session* session = call->session()) visit(id, *session);
+  }
+}
+
+void StreamService::TerrainReplaced() {
+  for (const auto& [id, call] : state_->calls) {
+    if (call->session() == nullptr) continue;
+    call->session()->TerrainReplaced();
+    call->Pump();
+  }
+}
+
+}  // namespace vicinity

@@ -1,0 +1,187 @@
+#include "daemon/stream/client_stream.h"
+
+namespace vicinity {
+namespace {
+
+constexpr size_t kLookupBatch = 128;
+constexpr size_t kConcurrentLookups = 2;
+
+void ReportOnce(Root& root, const absl::Status& error, Output& output) {
+  if (!std::exchange(root.failure_reported, true)) output.Fail(root.key, error);
+}
+
+}  // namespace
+
+ClientStream::ClientStream(std::vector<Policy> policies, Source& source)
+    : source_(source), viewers_(std::move(policies)) {
+  sender_.SetConcurrentLoads(kDefaultConcurrentLoads);
+}
+
+void ClientStream::Resume(std::span<const std::pair<ItemKey, Held>> held, const Rooms& retiring) {
+  holdings_.Restore(held);
+  for (const ItemKind kind : kItemKinds) holdings_.Retire(kind, retiring[kind]);
+  resuming_ = true;
+}
+
+void ClientStream::SetPool(ItemKind kind, const Room& capacity) {
+  if ((capacity.slots == 0) != (capacity_[kind].slots == 0)) viewers_.PoolsChanged();
+  capacity_[kind] = capacity;
+  plan_due_ = true;
+}
+
+void ClientStream::SetStreaming(StreamingState state) {
+  paused_ = state == StreamingState::kPaused;
+  if (state == StreamingState::kOff) viewers_.Set(ViewerSet::kEverything, {.everything = true});
+  if (state == StreamingState::kOn) viewers_.Remove(ViewerSet::kEverything);
+}
+
+void ClientStream::Described(Ticket ticket, std::span<const Lookup> lookups) {
+  const auto request = lookups_.extract(ticket);
+  for (size_t i = 0; i < lookups.size(); ++i) ledger_.SetLookup(request.mapped()[i], ticket, lookups[i]);
+}
+
+void ClientStream::PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads) {
+  const absl::Status status = payloads.status();
+  if (const auto failed = sender_.PayloadsRead(ticket, std::move(payloads)))
+    ledger_.SetError(*failed, status);
+}
+
+void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
+  if (paused_) return ReportProgress(output);
+  Replan(now, output);
+  RequestLookups();
+  sender_.CancelStale(output);
+  // A viewer must learn that it is not ready before the ground goes.
+  viewers_.ReportBounds(ledger_, holdings_, output);
+  Sweep(output);
+
+  sender_.Send(budget_bytes, output);
+  Sweep(output);
+  sender_.StartLoads(output);
+  if (sender_.stuck() && lookups_.empty()) EvictOldRevisions(output);
+
+  NoteArrivals(now, output);
+  viewers_.ReportBounds(ledger_, holdings_, output);
+  ledger_.Collect();
+  ReportProgress(output);
+}
+
+void ClientStream::Replan(Time now, Output& output) {
+  bool rerank = viewers_.UpdateClaims(capacity_, ledger_);
+  plan_due_ |= rerank;
+  for (std::vector<Root*> changed = ledger_.TakeChanged(); plan_due_ || !changed.empty();
+       changed = ledger_.TakeChanged()) {
+    // All are withdrawn before any is admitted again, so an entry that they share is counted at its new size.
+    std::vector<bool> incumbent;
+    for (Root* root : changed) {
+      incumbent.push_back(root->admitted || (resuming_ && holdings_.Find(root->key) != nullptr));
+      budget_.Withdraw(*root);
+      sender_.Remove(*root);
+      unresolved_.Remove(*root);
+    }
+    if (std::exchange(rerank, false)) {
+      budget_.Rerank();
+      sender_.Rerank();
+      unresolved_.Rerank();
+    }
+    for (size_t i = 0; i < changed.size(); ++i) Route(*changed[i], incumbent[i], now, output);
+
+    const Budget::Plan plan = budget_.MakePlan();
+    for (Root* root : plan.admitted) {
+      root->failure_reported = false;
+      sender_.Add(*root);
+    }
+    for (Root* root : plan.displaced) ledger_.MarkChanged(*root);
+    for (const auto& [root, error] : plan.too_large) ReportOnce(*root, error, output);
+    plan_due_ = false;
+    resuming_ = false;
+  }
+  for (const ItemKey& key : budget_.TakeReleased()) holdings_.Discard(key);
+}
+
+void ClientStream::Route(Root& root, bool incumbent, Time now, Output& output) {
+  const bool active = root.Wanted() || (incumbent && !root.claims.empty());
+  ledger_.Relink(root, active);
+  viewers_.MarkBoundsDue(root);
+  if (!active || root.state == Root::State::kAbsent) {
+    root.wanted_since.reset();
+    root.failure_reported = false;
+    return;
+  }
+  if (root.state == Root::State::kFailed) return ReportOnce(root, root.error, output);
+
+  if (!root.wanted_since && !holdings_.IsComplete(root.key)) root.wanted_since = now;
+  if (incumbent) budget_.Admit(root);
+  if (root.state == Root::State::kResolving) {
+    unresolved_.Add(root);
+  } else if (incumbent) {
+    sender_.Add(root);
+  } else {
+    budget_.Request(root);
+  }
+}
+
+void ClientStream::RequestLookups() {
+  while (!unresolved_.empty() && lookups_.size() < kConcurrentLookups) {
+    const Ticket ticket = ++last_lookup_;
+    std::vector<ItemKey> keys;
+    for (auto next = unresolved_.begin(); next != unresolved_.end() && keys.size() < kLookupBatch;
+         next = unresolved_.erase(next)) {
+      for (const auto& [entry, group_end] : (*next)->closure) {
+        if (entry->fresh || entry->lookup != 0) continue;
+        entry->lookup = ticket;
+        keys.push_back(entry->key);
+      }
+    }
+    if (keys.empty()) return;
+    lookups_[ticket] = keys;
+    source_.Describe(ticket, std::move(keys));
+  }
+}
+
+void ClientStream::Sweep(Output& output) {
+  holdings_.Sweep(
+      [&](const ItemKey& key) {
+        const Entry* entry = ledger_.FindEntry(key);
+        return entry != nullptr && entry->admissions > 0;
+      },
+      output);
+}
+
+// The budget counts the newest revisions. Reaching them by updates also takes room for the old ones and for
+// what only those depend on; where a pool lacks it, they are unloaded and loaded afresh.
+void ClientStream::EvictOldRevisions(Output& output) {
+  viewers_.WithdrawBounds(output);
+  holdings_.Evict(
+      [&](const ItemKey& key) {
+        const Entry* entry = ledger_.FindEntry(key);
+        return entry == nullptr || entry->description == nullptr ||
+               entry->description->revision != holdings_.Find(key)->description->revision;
+      },
+      output);
+  Sweep(output);
+  for (Root* root : budget_.admitted()) {
+    if (root->state == Root::State::kResolved) sender_.Add(*root);
+  }
+}
+
+void ClientStream::NoteArrivals(Time now, Output& output) {
+  for (Root* root : sender_.TakeDone()) {
+    if (!root->admitted || !holdings_.IsComplete(root->key)) continue;
+    viewers_.MarkBoundsDue(*root);
+    if (const auto since = std::exchange(root->wanted_since, std::nullopt))
+      output.Arrived(root->key.kind, now - *since);
+  }
+}
+
+void ClientStream::ReportProgress(Output& output) {
+  size_t queued = sender_.queued() + unresolved_.size();
+  for (const auto& [ticket, keys] : lookups_) queued += keys.size();
+  const Progress progress = {.command = command_,
+                             .idle = paused_ || (queued == 0 && !sender_.busy()),
+                             .queued = static_cast<uint32_t>(queued),
+                             .unplaced = static_cast<uint32_t>(budget_.unplaced())};
+  if (std::exchange(reported_, progress) != progress) output.Report(progress);
+}
+
+}  // namespace vicinity

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "daemon/stream/budget.h"
+#include "daemon/stream/holdings.h"
+#include "daemon/stream/ledger.h"
+#include "daemon/stream/root_queue.h"
+#include "daemon/stream/sender.h"
+#include "daemon/stream/viewer_set.h"
+
+namespace vicinity {
+
+enum class StreamingState : uint8_t { kOn, kOff, kPaused };
+
+inline constexpr uint32_t kDefaultConcurrentLoads = 8;
+
+// The pipeline for one client: viewers -> ledger -> budget -> sender -> holdings. It knows no kind by name,
+// does no I/O and reads no clock. Loop thread only.
+//
+// Every method but Step() only takes note. The owner steps when the transport can take another message, so a
+// client that does not read costs nothing more, and its queue stays here, where it can still be reordered or
+// dropped.
+class ClientStream {
+ public:
+  // `source` must outlive it.
+  ClientStream(std::vector<Policy> policies, Source& source);
+
+  // ---- From the client
+
+  // What it brings from an earlier connection. Before the first Step() only.
+  void Resume(std::span<const std::pair<ItemKey, Held>> held, const Rooms& retiring);
+  void SetViewer(ViewerId id, Viewer viewer) { viewers_.Set(id, std::move(viewer)); }
+  void RemoveViewer(ViewerId id) { viewers_.Remove(id); }
+  void SetPool(ItemKind kind, const Room& capacity);
+  void SetStreaming(StreamingState state);
+  void SetConcurrentLoads(uint32_t count) { sender_.SetConcurrentLoads(count); }
+  void Release(ItemKind kind, const Room& room) { holdings_.Release(kind, room); }
+  void SetCommand(uint64_t number) { command_ = number; }
+
+  // ---- From the world
+
+  // One lookup for each key of the request, in its order.
+  void Described(Ticket ticket, std::span<const Lookup> lookups);
+  void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
+  // The item was changed, created or deleted.
+  void Invalidate(const ItemKey& key) { ledger_.Invalidate(key); }
+
+  // Acts on all of the above, and emits about `budget_bytes` of payloads at most. If it emits anything, step
+  // again.
+  void Step(Time now, size_t budget_bytes, Output& output);
+
+  const ViewerSet& viewers() const { return viewers_; }
+  const Rooms& capacity() const { return capacity_; }
+  const Rooms& resident() const { return holdings_.resident(); }
+  // As last reported.
+  Progress progress() const { return reported_.value_or(Progress{}); }
+
+ private:
+  void Replan(Time now, Output& output);
+  void Route(Root& root, bool incumbent, Time now, Output& output);
+  void RequestLookups();
+  void Sweep(Output& output);
+  void EvictOldRevisions(Output& output);
+  void NoteArrivals(Time now, Output& output);
+  void ReportProgress(Output& output);
+
+  Source& source_;
+  Rooms capacity_;
+  Holdings holdings_;
+  Ledger ledger_{holdings_};
+  Budget budget_{capacity_, holdings_};
+  Sender sender_{capacity_, ledger_, holdings_, source_};
+  ViewerSet viewers_;
+
+  RootQueue<ByUrgency> unresolved_;
+  absl::flat_hash_map<Ticket, std::vector<ItemKey>> lookups_;
+  Ticket last_lookup_ = 0;
+
+  bool paused_ = false;
+  bool resuming_ = false;
+  bool plan_due_ = false;
+  uint64_t command_ = 0;
+  std::optional<Progress> reported_;
+};
+
+}  // namespace vicinity

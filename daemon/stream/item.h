@@ -1,0 +1,97 @@
+// Items as the pipeline sees them, and the two interfaces at its ends.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "proto/box.h"
+#include "proto/hash.h"
+#include "proto/item_key.h"
+
+namespace vicinity {
+
+// One revision of an item, without its payloads: see Item in stream.proto.
+struct Description {
+  uint64_t revision = 0;
+  uint64_t bytes = 0;
+  std::string header;
+  std::vector<ContentHash> parts;
+  // Items that depend on one another, directly or not, form a group and are shown and hidden as one.
+  std::vector<ItemKey> dependencies;
+  std::vector<ItemKey> replaces;
+};
+
+using DescriptionPtr = std::shared_ptr<const Description>;
+// Null if the item does not exist.
+using Lookup = absl::StatusOr<DescriptionPtr>;
+using Payload = std::shared_ptr<const std::string>;
+
+using Ticket = uint64_t;
+using ViewerId = uint64_t;
+using Time = std::chrono::steady_clock::time_point;
+
+// An amount of a pool.
+struct Room {
+  uint64_t slots = 0;
+  uint64_t bytes = 0;
+
+  bool empty() const { return slots == 0 && bytes == 0; }
+  bool FitsIn(const Room& capacity) const { return slots <= capacity.slots && bytes <= capacity.bytes; }
+  Room& operator+=(const Room& other) { return *this = {slots + other.slots, bytes + other.bytes}; }
+  Room& operator-=(const Room& other) { return *this = {slots - other.slots, bytes - other.bytes}; }
+  friend Room operator+(Room a, const Room& b) { return a += b; }
+};
+
+// One Room for each kind.
+class Rooms {
+ public:
+  Room& operator[](ItemKind kind) { return rooms_[static_cast<size_t>(kind)]; }
+  const Room& operator[](ItemKind kind) const { return rooms_[static_cast<size_t>(kind)]; }
+
+ private:
+  std::array<Room, kKindCount> rooms_{};
+};
+
+// See Progress in stream.proto.
+struct Progress {
+  uint64_t command = 0;
+  bool idle = false;
+  uint32_t queued = 0;
+  uint32_t unplaced = 0;
+
+  friend bool operator==(const Progress&, const Progress&) = default;
+};
+
+// Where items come from. Every request is answered once, later and in any order, through
+// ClientStream::Described() or ClientStream::PayloadsRead().
+class Source {
+ public:
+  virtual ~Source() = default;
+  virtual void Describe(Ticket ticket, std::vector<ItemKey> keys) = 0;
+  virtual void Read(Ticket ticket, std::vector<ContentHash> hashes) = 0;
+};
+
+// Where they go: the ops of stream.proto, and two figures for the metrics.
+class Output {
+ public:
+  virtual ~Output() = default;
+  virtual void Begin(Ticket ticket, const ItemKey& key, const Description& description) = 0;
+  virtual void Fragment(Ticket ticket, uint32_t part, const Payload& payload) = 0;
+  virtual void Finish(Ticket ticket, bool shown) = 0;
+  virtual void Cancel(Ticket ticket, uint64_t wasted_bytes) = 0;
+  virtual void Unload(const ItemKey& key) = 0;
+  virtual void Show(std::span<const ItemKey> show, std::span<const ItemKey> hide) = 0;
+  virtual void Fail(const ItemKey& key, const absl::Status& status) = 0;
+  virtual void Bounds(ViewerId viewer, const Box& bounds) = 0;
+  virtual void Report(const Progress& progress) = 0;
+  // A claimed item has been sent with all it depends on, this long after it was first wanted.
+  virtual void Arrived(ItemKind kind, std::chrono::duration<double> wait) = 0;
+};
+
+}  // namespace vicinity

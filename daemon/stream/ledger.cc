@@ -1,0 +1,171 @@
+#include "daemon/stream/ledger.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "absl/strings/str_cat.h"
+#include "daemon/stream/groups.h"
+
+namespace vicinity {
+namespace {
+
+void SetState(Root& root) {
+  root.state = Root::State::kResolved;
+  for (const auto& [entry, group_end] : root.closure) {
+    if (!entry->fresh) {
+      root.state = Root::State::kResolving;
+      return;
+    }
+    if (entry->description != nullptr || root.state != Root::State::kResolved) continue;
+    if (entry->key == root.key && entry->error.ok()) {
+      root.state = Root::State::kAbsent;
+      continue;
+    }
+    root.state = Root::State::kFailed;
+    const std::string subject =
+        entry->key == root.key ? "" : absl::StrCat(" needs ", ItemName(entry->key), ", which");
+    root.error =
+        entry->error.ok()
+            ? absl::NotFoundError(absl::StrCat(ItemName(root.key), subject, " does not exist."))
+            : absl::Status(entry->error.code(), absl::StrCat(ItemName(root.key), subject,
+                                                             " cannot be loaded: ", entry->error.message()));
+  }
+}
+
+}  // namespace
+
+bool Root::Wanted() const { return std::ranges::count(claims, Strength::kWant, &Claim::strength) > 0; }
+
+Rank Root::CurrentRank() const {
+  Rank best;
+  for (const Claim& claim : claims) {
+    const Rank rank = claim.interest->RankOf(key);
+    if (std::tie(rank.tier, rank.urgency) < std::tie(best.tier, best.urgency)) {
+      best.tier = rank.tier;
+      best.urgency = rank.urgency;
+    }
+    best.distance = std::min(best.distance, rank.distance);
+  }
+  return best;
+}
+
+void Ledger::SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength) {
+  Root& root = roots_[key];
+  root.key = key;
+  const auto* claim = std::ranges::find(root.claims, &interest, &Root::Claim::interest);
+  if (claim != root.claims.end()) root.claims.erase(claim);
+  if (strength != Strength::kNone) root.claims.push_back({viewer, &interest, strength});
+  MarkChanged(root);
+}
+
+void Ledger::SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup) {
+  const auto found = entries_.find(key);
+  if (found == entries_.end() || found->second.lookup != ticket) return;
+  Entry& entry = found->second;
+  entry.description = lookup.value_or(nullptr);
+  entry.error = lookup.status();
+  entry.fresh = true;
+  entry.lookup = 0;
+  MarkChanged(entry);
+}
+
+void Ledger::SetError(const ItemKey& key, const absl::Status& error) {
+  // An entry that is not fresh is about to get another revision, which the error does not concern.
+  if (const Entry* entry = FindEntry(key); entry != nullptr && entry->fresh) SetLookup(key, 0, error);
+}
+
+void Ledger::Invalidate(const ItemKey& key) {
+  const auto found = entries_.find(key);
+  if (found == entries_.end()) return;
+  found->second.fresh = false;
+  found->second.lookup = 0;
+  MarkChanged(found->second);
+}
+
+void Ledger::MarkChanged(Root& root) {
+  if (!std::exchange(root.changed, true)) changed_.push_back(&root);
+}
+
+void Ledger::MarkChanged(const Entry& entry) {
+  for (Root* root : entry.roots) MarkChanged(*root);
+}
+
+std::vector<Root*> Ledger::TakeChanged() {
+  std::ranges::sort(changed_, {}, &Root::key);
+  for (Root* root : changed_) root->changed = false;
+  return std::exchange(changed_, {});
+}
+
+void Ledger::Relink(Root& root, bool active) {
+  for (const auto& [entry, group_end] : root.closure) {
+    entry->roots.erase(&root);
+    if (entry->roots.empty()) maybe_unused_.push_back(entry->key);
+  }
+  root.closure.clear();
+  root.state = Root::State::kDormant;
+  if (root.claims.empty()) maybe_unused_.push_back(root.key);
+  if (!active) return;
+
+  const bool within_limit = BuildClosure(root);
+  for (const auto& [entry, group_end] : root.closure) entry->roots.insert(&root);
+  if (within_limit) return SetState(root);
+  root.state = Root::State::kFailed;
+  root.error = absl::ResourceExhaustedError(
+      absl::StrCat(ItemName(root.key), " depends on more than ", kMaxClosure - 1, " items."));
+}
+
+bool Ledger::BuildClosure(Root& root) {
+  Entry& own = EntryFor(root.key);
+  if (own.description == nullptr || own.description->dependencies.empty()) {
+    own.group = own.key;
+    root.closure.push_back({&own, 1});
+    return true;
+  }
+  size_t count = 0;
+  const std::vector<GroupedKey> sorted =
+      SortIntoGroups({&root.key, 1}, [&](const ItemKey& key) -> std::span<const ItemKey> {
+        const Entry& entry = EntryFor(key);
+        if (++count > kMaxClosure || entry.description == nullptr) return {};
+        return entry.description->dependencies;
+      });
+  for (const GroupedKey& member : sorted) root.closure.push_back({&EntryFor(member.key), member.group_end});
+  if (count > kMaxClosure) return false;
+
+  for (size_t begin = 0; begin < sorted.size(); begin = sorted[begin].group_end) {
+    const size_t end = sorted[begin].group_end;
+    const ItemKey least =
+        std::ranges::min(std::span(sorted).subspan(begin, end - begin), {}, &GroupedKey::key).key;
+    for (size_t i = begin; i < end; ++i) root.closure[i].entry->group = least;
+  }
+  return true;
+}
+
+void Ledger::Collect() {
+  for (const ItemKey& key : maybe_unused_) {
+    if (const Entry* entry = FindEntry(key); entry != nullptr && entry->roots.empty()) entries_.erase(key);
+    if (const Root* root = FindRoot(key); root != nullptr && root->claims.empty() && !root->changed)
+      roots_.erase(key);
+  }
+  maybe_unused_.clear();
+}
+
+Entry& Ledger::EntryFor(const ItemKey& key) {
+  const auto [found, added] = entries_.try_emplace(key);
+  if (added) {
+    found->second.key = key;
+    if (const Held* held = holdings_.Find(key)) found->second.description = held->description;
+  }
+  return found->second;
+}
+
+const Entry* Ledger::FindEntry(const ItemKey& key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+const Root* Ledger::FindRoot(const ItemKey& key) const {
+  const auto found = roots_.find(key);
+  return found == roots_.end() ? nullptr : &found->second;
+}
+
+}  // namespace vicinity

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
+#include "absl/container/node_hash_map.h"
+#include "daemon/interest/interest.h"
+#include "daemon/stream/holdings.h"
+#include "daemon/stream/item.h"
+
+namespace vicinity {
+
+// The most items that one claim may bring with it, itself included.
+inline constexpr size_t kMaxClosure = 65536;
+
+struct Root;
+
+// An item that some claim leads to.
+struct Entry {
+  ItemKey key;
+  // The last known one; null if there is none. Only a `fresh` one is ever sent.
+  DescriptionPtr description;
+  absl::Status error;
+  bool fresh = false;
+  Ticket lookup = 0;  // The request that is under way, if any.
+  ItemKey group;      // The least key of its group.
+  absl::flat_hash_set<Root*> roots;
+
+  // Budget's: the admitted roots among `roots`, and the bytes that the entry was counted with.
+  uint32_t admissions = 0;
+  uint64_t charged_bytes = 0;
+};
+
+// An item that is claimed directly.
+struct Root {
+  struct Claim {
+    ViewerId viewer;
+    const Interest* interest;
+    Strength strength;
+  };
+  struct Member {
+    Entry* entry;
+    uint32_t group_end;  // As in GroupedKey.
+  };
+  enum class State : uint8_t {
+    kDormant,    // Not wanted; `closure` is empty.
+    kResolving,  // Some entry is not fresh.
+    kResolved,
+    kAbsent,  // The item does not exist, which is no error.
+    kFailed,
+  };
+
+  bool Wanted() const;
+  // The best that any claim gives it, field by field.
+  Rank CurrentRank() const;
+
+  ItemKey key;
+  absl::InlinedVector<Claim, 1> claims;
+  // The item and all it depends on, as far as is known, with dependencies first.
+  absl::InlinedVector<Member, 1> closure;
+  State state = State::kDormant;
+  absl::Status error;
+  bool changed = false;
+
+  bool admitted = false;          // Budget's.
+  bool failure_reported = false;  // ClientStream's, as is `wanted_since`.
+  std::optional<Time> wanted_since;
+  Rank queue_rank;    // RootQueue's.
+  size_t unsent = 0;  // Sender's: the first member of `closure` that it is not done with.
+};
+
+// Counts the claims on each item for one client, including those that come through dependencies. Loop thread
+// only.
+//
+// Changes only mark roots. The owner takes them with TakeChanged() and calls Relink() on each, so a claim
+// that is dropped and made again in between costs nothing.
+class Ledger {
+ public:
+  // A new entry starts from the revision that the client holds, if it holds one.
+  explicit Ledger(const Holdings& holdings) : holdings_(holdings) {}
+
+  void SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength);
+  // Ignored unless `ticket` is the entry's lookup under way.
+  void SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup);
+  // The item fails until it is invalidated or no longer claimed.
+  void SetError(const ItemKey& key, const absl::Status& error);
+  // The item has changed in the world, and must be looked up again.
+  void Invalidate(const ItemKey& key);
+  void MarkChanged(Root& root);
+
+  // In key order.
+  std::vector<Root*> TakeChanged();
+  // Brings `closure`, `state` and `error` up to date. A root without claims is deleted by the next Collect().
+  void Relink(Root& root, bool active);
+  void Collect();
+
+  // Null if there is none.
+  const Entry* FindEntry(const ItemKey& key) const;
+  const Root* FindRoot(const ItemKey& key) const;
+
+ private:
+  Entry& EntryFor(const ItemKey& key);
+  void MarkChanged(const Entry& entry);
+  // False if the closure is too large.
+  bool BuildClosure(Root& root);
+
+  const Holdings& holdings_;
+  absl::node_hash_map<ItemKey, Entry> entries_;
+  absl::node_hash_map<ItemKey, Root> roots_;
+  std::vector<Root*> changed_;
+  std::vector<ItemKey> maybe_unused_;
+};
+
+}  // namespace vicinity

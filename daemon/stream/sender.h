@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "daemon/stream/holdings.h"
+#include "daemon/stream/ledger.h"
+#include "daemon/stream/root_queue.h"
+
+namespace vicinity {
+
+// Brings a client's holdings up to its admitted roots: reads payloads and sends them, most urgent first and
+// dependencies before dependents. A load starts only when the client has room for it. Loop thread only.
+class Sender {
+ public:
+  Sender(const Rooms& capacity, const Ledger& ledger, Holdings& holdings, Source& source)
+      : capacity_(capacity), ledger_(ledger), holdings_(holdings), source_(source) {}
+
+  // Queues a root that is admitted and resolved.
+  void Add(Root& root);
+  void Remove(Root& root) { queue_.Remove(root); }
+  void Rerank() { queue_.Rerank(); }
+  void SetConcurrentLoads(size_t count) { concurrent_loads_ = count; }
+
+  // If the read failed and still matters, returns the item that it was for.
+  std::optional<ItemKey> PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
+  // Ends the loads of items that are no longer admitted, or that have a newer revision.
+  void CancelStale(Output& output);
+  // Shows the groups that have become whole, and starts loads while there is room.
+  void StartLoads(Output& output);
+  // Sends until `budget_bytes` is used up or nothing is ready.
+  void Send(size_t budget_bytes, Output& output);
+
+  // Roots that the client has come to hold in full since the last call.
+  std::vector<Root*> TakeDone() { return std::exchange(done_, {}); }
+  // The next load lacks room and nothing that is under way will free any: old revisions are in the way.
+  bool stuck() const;
+  size_t queued() const { return queue_.size(); }
+  bool busy() const { return !loads_.empty(); }
+
+ private:
+  struct Load {
+    Ticket ticket = 0;
+    ItemKey key;
+    DescriptionPtr description;
+    Rank rank;
+    Room room;
+    std::vector<uint32_t> parts;  // Those that the client lacks.
+    std::optional<std::vector<Payload>> payloads;
+    bool begun = false;
+    size_t sent_parts = 0;
+    uint64_t sent_bytes = 0;
+  };
+  enum class Outcome : uint8_t { kDone, kWaiting, kFull };
+
+  Outcome Advance(Root& root, bool may_start, Output& output);
+  // Completes the group that ends at `end`, if it can be. Returns whether that changed anything.
+  bool CompleteGroup(const Root& root, size_t end, Output& output);
+  bool IsCurrent(const Entry& entry) const;
+  bool DependenciesAllow(const Entry& entry) const;
+  // False if there is no lane or no room.
+  bool Start(const Entry& entry, const Rank& rank);
+  void Finish(std::vector<Load>::iterator load, Output& output);
+
+  const Rooms& capacity_;
+  const Ledger& ledger_;
+  Holdings& holdings_;
+  Source& source_;
+  size_t concurrent_loads_ = 1;
+  RootQueue<ByUrgency> queue_;
+  std::vector<Load> loads_;
+  std::vector<Root*> done_;
+  size_t reads_ = 0;  // Unanswered, those of cancelled loads included.
+  Ticket last_ticket_ = 0;
+  bool lacks_room_ = false;
+};
+
+}  // namespace vicinity
