@@ -1,0 +1,19 @@
+add_library(vicinity_sdk SHARED
+  src/api_client.cc src/api_terrain.cc src/client.cc src/conversation.cc src/courier.cc src/host.cc src/layout.cc
+  src/link.cc src/mailbox.cc src/options.cc src/receiver.cc src/region_table.cc src/sizing.cc src/slot_pool.cc
+  src/terrain_queries.cc src/viewers.cc)
+add_library(vicinity::sdk ALIAS vicinity_sdk)
+target_include_directories(vicinity_sdk PUBLIC include)
+target_link_libraries(vicinity_sdk PRIVATE vicinity_channel)
+# Symbols are bound at load time, so that no frame pays for a lookup.
+target_link_options(vicinity_sdk PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined LINKER:-z,now)
+set_target_properties(vicinity_sdk PROPERTIES
+  OUTPUT_NAME vicinity VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
+
+add_executable(vicinity_game_loop examples/game_loop.cc)
+add_executable(vicinity_collision_server examples/collision_server.c)
+foreach(example vicinity_game_loop vicinity_collision_server)
+  target_link_libraries(${example} PRIVATE vicinity::sdk)
+  target_compile_options(${example} PRIVATE -Wpedantic -Wmissing-field-initializers)
+endforeach()

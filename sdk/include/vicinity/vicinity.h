@@ -318,8 +318,9 @@ VIC_API vic_result vic_get_terrain(const vic_client* client, vic_terrain* terrai
 /* Sets the point that `local` results are relative to, for engines that work in floats. Game, frame-safe. */
 VIC_API vic_result vic_set_origin(vic_client* client, vic_vec3 origin);
 
-/* Sample (i, j) stands at min(start + (i, j) * spacing, end). Each cell is two triangles that share the
- * diagonal from (i, j) to (i + 1, j + 1). A NaN height is no ground, and removes the triangles that touch it.
+/* Sample (i, j) stands at start + (i, j) * spacing, clamped to the terrain's bounds. Each cell is two
+ * triangles that share the diagonal from (i, j) to (i + 1, j + 1). A NaN height is no ground, and removes the
+ * triangles that touch it.
  */
 typedef struct vic_region {
   uint32_t size;

@@ -1,0 +1,64 @@
+// What the files that implement vicinity.h share.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "sdk/src/client.h"
+
+struct vic_client {
+  vic_client(const vic_client_options& options, const vic_settings& settings, const vicinity::Reach& reach)
+      : allocator(options.allocator), impl(options, settings, reach) {}
+
+  // `text` must last for good. Read calls may fail at the same time, and may not allocate, so they use this
+  // one.
+  vic_result Fail(vic_result result, const char* text) const {
+    last_error.store(text, std::memory_order_relaxed);
+    return result;
+  }
+  vic_result Finish(const absl::Status& status) const;
+
+  const vic_allocator allocator;
+  vicinity::sdk::Client impl;
+  glm::dvec3 origin{0};
+  mutable std::atomic<const char*> last_error = "";
+  mutable vicinity::sdk::Message message{};
+};
+
+namespace vicinity::sdk {
+
+inline constexpr char kNoTerrain[] = "There is no terrain: none has been polled yet, or the world has none.";
+inline constexpr char kBadResult[] = "A pointer for the result is NULL, or the struct's `size` is not set.";
+
+inline glm::dvec3 ToVector(const vic_vec3& vector) { return {vector.x, vector.y, vector.z}; }
+
+inline vic_result CheckViewer(const vic_client* client, vic_viewer viewer) {
+  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
+  if (client->impl.viewers().Valid(viewer)) return VIC_OK;
+  return client->Fail(VIC_ERROR_STALE_HANDLE,
+                      "The viewer handle is stale: the viewer was removed, or never added.");
+}
+
+// For structs that begin with their size. A caller that was built against another version has more or fewer
+// fields.
+template <typename T>
+bool Sized(const T* value) {
+  return value != nullptr && value->size > sizeof(value->size);
+}
+
+template <typename T>
+T ReadSized(const T& given, T defaults) {
+  std::memcpy(&defaults, &given, std::min<size_t>(given.size, sizeof(T)));
+  return defaults;
+}
+
+template <typename T>
+vic_result WriteSized(const vic_client& client, T value, T* out) {
+  if (!Sized(out)) return client.Fail(VIC_ERROR_INVALID_ARGUMENT, kBadResult);
+  value.size = out->size;
+  std::memcpy(out, &value, std::min<size_t>(out->size, sizeof(T)));
+  return VIC_OK;
+}
+
+}  // namespace vicinity::sdk

@@ -1,0 +1,305 @@
+#include "sdk/src/client.h"
+
+#include <mutex>
+
+#include "absl/strings/str_cat.h"
+#include "common/text.h"
+#include "proto/convert.h"
+#include "proto/status_macros.h"
+#include "sdk/src/sizing.h"
+
+namespace vicinity::sdk {
+namespace {
+
+void SetItem(vic_event& event, const ItemKey& key) {
+  event.item.kind = static_cast<vic_kind>(key.kind);
+  event.id = {key.high, key.low};
+  if (const RegionId id = RegionId::FromKey(key); key.kind == ItemKind::kRegion)
+    event.region = {id.level, id.x, id.z};
+}
+
+}  // namespace
+
+Client::Client(const vic_client_options& options, const vic_settings& settings, const Reach& default_reach)
+    : host_(options),
+      default_reach_(default_reach),
+      mailbox_(&host_.memory),
+      requests_(&host_.memory),
+      viewers_(requests_, options.viewer_count, default_reach, &host_.memory),
+      aging_(&host_.memory),
+      events_(&host_.memory),
+      table_(host_.Make<RegionTable>(0, nullptr, &host_.memory)) {
+  // Written once, so that no poll meets a page fault.
+  events_.resize(kMaxEventsPerPoll);
+  requests_.settings = settings;
+  requests_.settings_changed = true;
+  PublishNow();
+  link_.emplace(host_, mailbox_);
+}
+
+absl::Status Client::SetSettings(const vic_settings& settings) {
+  const vic_settings& old = requests_.settings;
+  const bool sizing = settings.region_slots != old.region_slots ||
+                      (settings.streaming == VIC_STREAMING_OFF) != (old.streaming == VIC_STREAMING_OFF);
+  if (sizing && layout_ != nullptr)
+    VIC_RETURN_IF_ERROR(PoolSlots(*layout_, settings, requests_.Reaches(), host_.max_pool_bytes).status());
+  requests_.settings = settings;
+  requests_.settings_changed = true;
+  requests_.sizing_changed |= sizing;
+  ++requests_.command;
+  PublishNow();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<vic_viewer> Client::AddViewer(const char* name, const Reach& reach) {
+  const uint32_t seat = viewers_.ChooseSeat(reach);
+  if (seat == kMaxViewers)
+    return absl::ResourceExhaustedError(absl::StrCat("A client may have at most ", kMaxViewers, " viewers."));
+  VIC_RETURN_IF_ERROR(CheckSeat(seat, reach));
+  {
+    const std::lock_guard lock(mailbox_.lock);
+    mailbox_.requests.Reserve(seat + 1);
+  }
+  const vic_viewer viewer = viewers_.Add(
+      seat, name != nullptr ? PlainText(name, kMaxNameBytes) : absl::StrCat("viewer ", seat), reach);
+  PublishNow();
+  return viewer;
+}
+
+absl::Status Client::SetReach(vic_viewer viewer, const Reach& reach) {
+  VIC_RETURN_IF_ERROR(CheckSeat(viewer.index, reach));
+  viewers_.SetReach(viewer, reach);
+  PublishNow();
+  return absl::OkStatus();
+}
+
+void Client::RemoveViewer(vic_viewer viewer) {
+  viewers_.Remove(viewer);
+  PublishNow();
+}
+
+absl::Status Client::CheckSeat(uint32_t seat, const Reach& reach) const {
+  if (layout_ == nullptr || (seat < requests_.seats.size() && requests_.seats[seat].reach == reach))
+    return absl::OkStatus();
+  std::pmr::vector<Reach> reaches = requests_.Reaches();
+  reaches.resize(std::max<size_t>(reaches.size(), seat + 1));
+  reaches[seat] = reach;
+  return PoolSlots(*layout_, requests_.settings, reaches, host_.max_pool_bytes).status();
+}
+
+void Client::Wait(std::chrono::milliseconds timeout) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  while (true) {
+    std::unique_lock lock(mailbox_.lock);
+    Publish();
+    const bool link_has_work =
+        mailbox_.requests.command != mailbox_.report.command || !mailbox_.returned.empty();
+    const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
+                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews();
+    lock.unlock();
+    // Whoever waits has no frame to protect, so the link need not wait for its tick.
+    if (link_has_work) mailbox_.link_signal.Notify();
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+    if (poll_has_work || left.count() <= 0) return;
+    mailbox_.game_signal.WaitFor(left);
+  }
+}
+
+void Client::Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity) {
+  if (!viewers_.Move(viewer, position, velocity)) return;
+  urgent_ = urgent_ || !Ready(viewer);
+  TryPublish();
+}
+
+void Client::Sync() {
+  ++requests_.command;
+  urgent_ = true;
+  TryPublish();
+}
+
+void Client::TryPublish() {
+  if (!mailbox_.lock.try_lock()) return;
+  const bool wake = Publish();
+  mailbox_.lock.unlock();
+  if (wake) mailbox_.link_signal.Notify();
+}
+
+void Client::PublishNow() {
+  {
+    const std::lock_guard lock(mailbox_.lock);
+    Publish();
+  }
+  mailbox_.link_signal.Notify();
+}
+
+bool Client::Publish() {
+  bool news = std::exchange(published_command_, requests_.command) != requests_.command;
+  if (news) requests_.PassTo(mailbox_.requests);
+  while (!aging_.empty() && aging_.front().poll + host_.retire_polls < polls_) {
+    if (aging_.front().retired != nullptr) --aging_room_;
+    news = news || aging_.front().retired != nullptr || aging_.front().table != nullptr;
+    mailbox_.returned.splice(mailbox_.returned.end(), aging_, aging_.begin());
+  }
+  if (!news) return false;
+  const bool asleep = std::exchange(mailbox_.link_asleep, false);
+  return std::exchange(urgent_, false) || asleep;
+}
+
+std::span<const vic_event> Client::Poll() {
+  ++polls_;
+  events_.clear();
+  if (mailbox_.lock.try_lock()) {
+    const bool wake = Publish();
+    Notices taken(&host_.memory);
+    TakeNotices(taken);
+    mailbox_.lock.unlock();
+    if (wake) mailbox_.link_signal.Notify();
+    for (Notice& notice : taken) Apply(notice);
+    aging_.splice(aging_.end(), taken);
+  }
+  ReportChanges();
+  return events_;
+}
+
+void Client::TakeNotices(Notices& taken) {
+  const vic_settings& budget = requests_.settings;
+  const uint64_t taken_before = mailbox_.taken;
+  uint32_t events = 0;
+  uint32_t loads = 0;
+  uint64_t bytes = 0;
+  while (!mailbox_.inbox.empty()) {
+    Notice& notice = mailbox_.inbox.front();
+    // The game must get to read a region before a later notice retires it.
+    if (notice.retired != nullptr && notice.retired->serial > taken_before) break;
+    if (notice.type != Notice::Type::kBounds && notice.type != Notice::Type::kRestart &&
+        ++events > budget.events_per_poll)
+      break;
+    if (notice.region != nullptr) {
+      bytes += notice.region->layout->info.slot_bytes;
+      if (++loads > budget.loads_per_poll || (loads > 1 && bytes > budget.bytes_per_poll)) break;
+      --mailbox_.report.unpolled;
+    }
+    notice.poll = polls_;
+    mailbox_.taken = notice.serial;
+    taken.splice(taken.end(), mailbox_.inbox, mailbox_.inbox.begin());
+  }
+  drained_ = mailbox_.inbox.empty();
+  if (report_.advice_serial != mailbox_.report.advice_serial) advice_ = mailbox_.advice;
+  report_ = mailbox_.report;
+}
+
+void Client::Apply(Notice& notice) {
+  if (notice.retired != nullptr) ++aging_room_;
+  switch (notice.type) {
+    case Notice::Type::kLoad:
+    case Notice::Type::kUpdate: {
+      const bool load = notice.type == Notice::Type::kLoad;
+      last_generation_ = std::max(1U, last_generation_ + 1);
+      load ? table_->Load(*notice.region, last_generation_) : table_->Update(*notice.region);
+      ++(load ? stats_.loads : stats_.updates);
+      vic_event& event = AddRegionEvent(load ? VIC_EVENT_LOAD : VIC_EVENT_UPDATE, *notice.region);
+      event.layers = notice.layers;
+      event.first_row = notice.rows.first;
+      event.row_count = notice.rows.size();
+      break;
+    }
+    case Notice::Type::kUnload:
+      AddRegionEvent(VIC_EVENT_UNLOAD, *notice.retired);
+      table_->Unload(*notice.retired);
+      ++stats_.unloads;
+      break;
+    case Notice::Type::kBounds:
+      viewers_.SetBounds(notice.viewer, notice.bounds);
+      break;
+    case Notice::Type::kRestart:
+      viewers_.Restart(notice.void_bounds);
+      break;
+    case Notice::Type::kTerrain:
+      layout_.swap(notice.layout);
+      terrain_known_ = true;
+      AddEvent(VIC_EVENT_TERRAIN);
+      break;
+    case Notice::Type::kPool: {
+      notice.table->Inherit(*table_);
+      table_.swap(notice.table);
+      stats_.region_slots = notice.capacity;
+      stats_.pool_bytes = notice.pool_bytes;
+      vic_event& event = AddEvent(VIC_EVENT_POOL);
+      event.item.kind = VIC_KIND_REGION;
+      event.slot_count = notice.slot_count;
+      break;
+    }
+    case Notice::Type::kConnected:
+      stats_.connected = 1;
+      ++stats_.connections;
+      AddEvent(VIC_EVENT_CONNECTED);
+      break;
+    case Notice::Type::kDisconnected:
+    case Notice::Type::kError: {
+      const bool error = notice.type == Notice::Type::kError;
+      if (!error) stats_.connected = 0;
+      vic_event& event = AddEvent(error ? VIC_EVENT_ERROR : VIC_EVENT_DISCONNECTED);
+      SetItem(event, notice.key);
+      event.result = notice.result;
+      event.message = notice.message.c_str();
+      break;
+    }
+  }
+}
+
+void Client::ReportChanges() {
+  const auto has_room = [&] { return events_.size() < requests_.settings.events_per_poll; };
+  while (has_room()) {
+    const std::optional<vic_viewer> viewer = viewers_.NextToCheck();
+    if (!viewer) break;
+    const bool ready = Ready(*viewer);
+    if (viewers_.Tell(*viewer, ready))
+      AddEvent(ready ? VIC_EVENT_READY : VIC_EVENT_NOT_READY).viewer = *viewer;
+  }
+  if (!BudgetNews() || !has_room()) return;
+  stats_.over_budget = report_.unplaced > 0 ? 1 : 0;
+  told_advice_ = report_.advice_serial;
+  AddEvent(stats_.over_budget != 0 ? VIC_EVENT_OVER_BUDGET : VIC_EVENT_WITHIN_BUDGET).message =
+      stats_.over_budget != 0 ? advice_.data() : "";
+}
+
+bool Client::BudgetNews() const {
+  return report_.unplaced > 0 ? stats_.over_budget == 0 || told_advice_ != report_.advice_serial
+                              : stats_.over_budget != 0;
+}
+
+vic_event& Client::AddEvent(uint32_t type) {
+  return events_.emplace_back(vic_event{.type = type, .message = ""});
+}
+
+vic_event& Client::AddRegionEvent(uint32_t type, const RegionData& region) {
+  vic_event& event = AddEvent(type);
+  SetItem(event, region.id.key());
+  event.item = table_->HandleOf(region);
+  return event;
+}
+
+bool Client::Ready(vic_viewer viewer) const {
+  // Without a pool the daemon streams no ground, and so finds none missing.
+  const bool starved =
+      layout_ != nullptr && stats_.region_slots == 0 && (host_.all_layers || !host_.layers.empty());
+  return !starved && viewers_.Ready(viewer, layout_.get());
+}
+
+vic_stats Client::stats() const {
+  vic_stats stats = stats_;
+  const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews();
+  stats.settled = all_told && report_.idle && report_.command == requests_.command ? 1 : 0;
+  stats.viewers = viewers_.count();
+  stats.resident_regions = table_->resident();
+  stats.resident_bytes = layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0;
+  stats.queued = report_.queued;
+  stats.unpolled = report_.unpolled;
+  stats.unplaced = report_.unplaced;
+  stats.dropped_loads = report_.dropped_loads;
+  stats.received_bytes = report_.received_bytes;
+  return stats;
+}
+
+}  // namespace vicinity::sdk

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "sdk/src/link.h"
+#include "sdk/src/viewers.h"
+
+namespace vicinity::sdk {
+
+inline constexpr uint32_t kMaxEventsPerPoll = 1024;
+
+// A client as its game sees it, from poll to poll. Game thread only. Arguments have been checked, as far as
+// that is possible without the terrain.
+class Client {
+ public:
+  Client(const vic_client_options& options, const vic_settings& settings, const Reach& default_reach);
+
+  // These may allocate, and wait for a moment.
+  absl::Status SetSettings(const vic_settings& settings);
+  absl::StatusOr<vic_viewer> AddViewer(const char* name, const Reach& reach);
+  absl::Status SetReach(vic_viewer viewer, const Reach& reach);
+  void RemoveViewer(vic_viewer viewer);
+  void Wait(std::chrono::milliseconds timeout);
+
+  // The rest is frame-safe.
+  void Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
+  void Sync();
+  std::span<const vic_event> Poll();
+
+  bool Ready(vic_viewer viewer) const;
+  vic_stats stats() const;
+  const vic_settings& settings() const { return requests_.settings; }
+  const Reach& default_reach() const { return default_reach_; }
+  const Viewers& viewers() const { return viewers_; }
+  const RegionTable& regions() const { return *table_; }
+  bool terrain_known() const { return terrain_known_; }
+  // Null if the terrain is not known yet, or the world has none.
+  const Layout* layout() const { return layout_.get(); }
+
+ private:
+  // Whether the pool could follow if `seat`, which may be the next new one, had this reach.
+  absl::Status CheckSeat(uint32_t seat, const Reach& reach) const;
+  // Both leave the requests in the mailbox. The first waits for its lock; the second may leave it to the next
+  // poll.
+  void PublishNow();
+  void TryPublish();
+  // Needs the mailbox's lock. Returns whether the link has to be woken.
+  bool Publish();
+  // Needs the mailbox's lock. Takes what this poll's budget allows.
+  void TakeNotices(Notices& taken);
+  void Apply(Notice& notice);
+  // Adds the events that follow from the state, not from one notice.
+  void ReportChanges();
+  bool BudgetNews() const;
+  vic_event& AddEvent(uint32_t type);
+  vic_event& AddRegionEvent(uint32_t type, const RegionData& region);
+
+  const Host host_;
+  const Reach default_reach_;
+  Mailbox mailbox_;
+  Requests requests_;
+  Viewers viewers_;
+  uint64_t published_command_ = 0;
+  bool urgent_ = false;  // What is not published yet should not wait for the link's next look.
+
+  uint64_t polls_ = 0;
+  Notices aging_;          // Applied, and kept until nothing can be reading what they retire.
+  size_t aging_room_ = 0;  // Those among them that retire a buffer.
+  std::pmr::vector<vic_event> events_;
+
+  bool terrain_known_ = false;
+  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<RegionTable> table_;
+  uint32_t last_generation_ = 0;
+  vic_stats stats_{};
+  Report report_;
+  bool drained_ = false;  // The last poll left the inbox empty.
+  Message advice_{};
+  uint32_t told_advice_ = 0;
+
+  std::optional<Link> link_;  // Last, so that its threads end first.
+};
+
+}  // namespace vicinity::sdk

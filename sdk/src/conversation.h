@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sdk/src/receiver.h"
+#include "vicinity/v1/stream.pb.h"
+
+namespace vicinity::sdk {
+
+// The client's side of the protocol in stream.proto, without the transport: answers a Welcome, turns the
+// game's requests into commands, and keeps the pool the size that they call for. SDK threads, one at a time.
+class Conversation {
+ public:
+  Conversation(const Host& host, Mailbox& mailbox);
+
+  // See Receiver.
+  absl::Status Prepare(const v1::StreamResponse& response, Receiver::Work& work) {
+    return receiver_.Prepare(response, work);
+  }
+  absl::Status Deliver(const Receiver::Work& work);
+
+  // Takes what the game has left in the mailbox, and returns what to send, if anything.
+  std::vector<v1::StreamRequest> NextRequests();
+  // The connection has ended, or could not be made. The game is told unless it has just been told the same.
+  void Disconnect(const absl::Status& cause);
+
+  bool connected() const { return connected_; }
+  // As the last Welcome said.
+  bool daemon_on_demand() const { return daemon_on_demand_; }
+
+ private:
+  absl::Status Welcome(const v1::Welcome& welcome);
+  void Progress(const v1::Progress& progress);
+  void AddResume(std::vector<v1::StreamRequest>& requests);
+  void AddViewers(std::vector<v1::StreamRequest>& requests);
+  void ResizePool();
+  // Tells the game if the pool has changed.
+  void AnnouncePool();
+
+  const Host& host_;
+  Mailbox& mailbox_;
+  Courier courier_;
+  SlotPool pool_;
+  Receiver receiver_;
+  Requests requests_;
+
+  bool connected_ = false;
+  bool daemon_on_demand_ = true;
+  absl::Status last_cause_;
+  std::optional<uint64_t> unanswered_epoch_;
+  uint64_t sent_command_ = 0;
+  std::pmr::vector<uint64_t> sent_viewers_;  // By seat.
+
+  uint64_t sizing_command_ = 0;  // The command that carried the pool's capacity.
+  std::string advice_;           // For the game, once the daemon has answered that command.
+  absl::Status sizing_error_;
+  bool may_trim_ = false;
+  std::optional<std::pair<uint32_t, uint32_t>> announced_;  // Capacity and slot count.
+};
+
+}  // namespace vicinity::sdk

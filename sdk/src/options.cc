@@ -1,0 +1,89 @@
+#include "sdk/src/options.h"
+
+#include "absl/strings/str_cat.h"
+#include "proto/convert.h"
+#include "proto/status_macros.h"
+#include "sdk/src/api_support.h"
+
+namespace vicinity::sdk {
+namespace {
+
+template <typename T>
+absl::StatusOr<T> Read(const T* given, const T& defaults, const char* type) {
+  if (Sized(given)) return ReadSized(*given, defaults);
+  return absl::InvalidArgumentError(absl::StrCat(
+      "The vic_", type, " are NULL, or their `size` is not set. Start from vic_default_", type, "()."));
+}
+
+absl::Status CheckRange(const char* name, uint64_t value, uint64_t least, uint64_t most) {
+  if (value >= least && value <= most) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(name, " must be from ", least, " to ", most, ", not ", value, "."));
+}
+
+}  // namespace
+
+vic_client_options DefaultClientOptions() {
+  return {.size = sizeof(vic_client_options),
+          .viewer_count = 1,
+          .row_alignment = 1,
+          .retire_polls = 2,
+          .decode_threads = 2};
+}
+
+vic_settings DefaultSettings() {
+  return {.size = sizeof(vic_settings),
+          .concurrent_loads = 8,
+          .loads_per_poll = 8,
+          .events_per_poll = 256,
+          .bytes_per_poll = 16 << 20,
+          .ram_bytes = 1 << 30};
+}
+
+vic_viewer_settings DefaultViewerSettings() {
+  return ToViewerSettings({.required_radius = 32, .lookahead_seconds = 2});
+}
+
+absl::StatusOr<vic_client_options> ReadClientOptions(const vic_client_options* given) {
+  VIC_ASSIGN_OR_RETURN(const vic_client_options options,
+                       Read(given, DefaultClientOptions(), "client_options"));
+  VIC_RETURN_IF_ERROR(Host::Validate(options));
+  return options;
+}
+
+absl::StatusOr<vic_settings> ReadSettings(const vic_settings* given) {
+  VIC_ASSIGN_OR_RETURN(const vic_settings settings, Read(given, DefaultSettings(), "settings"));
+  VIC_RETURN_IF_ERROR(CheckRange("streaming", settings.streaming, VIC_STREAMING_ON, VIC_STREAMING_PAUSED));
+  VIC_RETURN_IF_ERROR(CheckRange("mode", settings.mode, VIC_MODE_DISK, VIC_MODE_RAM));
+  VIC_RETURN_IF_ERROR(CheckRange("region_slots", settings.region_slots, 0, kMaxRegionSlots));
+  VIC_RETURN_IF_ERROR(CheckRange("concurrent_loads", settings.concurrent_loads, 1, kMaxConcurrentLoads));
+  VIC_RETURN_IF_ERROR(CheckRange("loads_per_poll", settings.loads_per_poll, 1, UINT32_MAX));
+  VIC_RETURN_IF_ERROR(CheckRange("events_per_poll", settings.events_per_poll, 1, kMaxEventsPerPoll));
+  return settings;
+}
+
+absl::StatusOr<Reach> ReadViewerSettings(const vic_viewer_settings* given) {
+  VIC_ASSIGN_OR_RETURN(const vic_viewer_settings settings,
+                       Read(given, DefaultViewerSettings(), "viewer_settings"));
+  VIC_RETURN_IF_ERROR(CheckRange("shape", settings.shape, VIC_SHAPE_SQUARE, VIC_SHAPE_CIRCLE));
+  const Reach reach = {.distance = settings.distance,
+                       .hysteresis = settings.hysteresis,
+                       .circle = settings.shape == VIC_SHAPE_CIRCLE,
+                       .levels = settings.levels,
+                       .required_radius = settings.required_radius,
+                       .lookahead_seconds = settings.lookahead_seconds};
+  VIC_RETURN_IF_ERROR(reach.Validate());
+  return reach;
+}
+
+vic_viewer_settings ToViewerSettings(const Reach& reach) {
+  return {.size = sizeof(vic_viewer_settings),
+          .distance = reach.distance,
+          .shape = reach.circle ? uint32_t{VIC_SHAPE_CIRCLE} : uint32_t{VIC_SHAPE_SQUARE},
+          .hysteresis = reach.hysteresis,
+          .levels = reach.levels,
+          .required_radius = reach.required_radius,
+          .lookahead_seconds = reach.lookahead_seconds};
+}
+
+}  // namespace vicinity::sdk

@@ -1,0 +1,21 @@
+// The defaults of the option structs, and their checks.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "proto/reach.h"
+#include "vicinity/vicinity.h"
+
+namespace vicinity::sdk {
+
+vic_client_options DefaultClientOptions();
+vic_settings DefaultSettings();
+vic_viewer_settings DefaultViewerSettings();
+
+// Each takes a caller's struct, of any version. Null is an error.
+absl::StatusOr<vic_client_options> ReadClientOptions(const vic_client_options* given);
+absl::StatusOr<vic_settings> ReadSettings(const vic_settings* given);
+absl::StatusOr<Reach> ReadViewerSettings(const vic_viewer_settings* given);
+
+vic_viewer_settings ToViewerSettings(const Reach& reach);
+
+}  // namespace vicinity::sdk

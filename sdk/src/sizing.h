@@ -1,0 +1,30 @@
+// How large a region pool the game's settings call for. Any thread.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "proto/reach.h"
+#include "sdk/src/layout.h"
+
+namespace vicinity::sdk {
+
+// Buffers beyond one for each slot, into which updates are decoded.
+inline constexpr uint32_t kSpareBuffers = 4;
+
+// ResourceExhausted, naming the setting to change, if the pool would be larger than `max_bytes` or the slot
+// limit.
+absl::StatusOr<uint32_t> PoolSlots(const Layout& layout, const vic_settings& settings,
+                                   std::span<const Reach> viewers, uint64_t max_bytes);
+
+// A pool to go on with when the one that was asked for has been refused: that of one viewer at a modest
+// distance.
+uint32_t FallbackSlots(const Layout& layout, uint64_t max_bytes);
+
+// What to tell the game if a pool of `slots` turns out to be too small.
+std::string OverBudgetAdvice(const Layout& layout, const vic_settings& settings,
+                             std::span<const Reach> viewers, uint32_t slots);
+
+}  // namespace vicinity::sdk

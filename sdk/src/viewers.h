@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sdk/src/mailbox.h"
+
+namespace vicinity::sdk {
+
+// The game's viewers: their handles, their seats in the requests, and whether each is ready. Game thread
+// only.
+class Viewers {
+ public:
+  // Makes `count` empty seats.
+  Viewers(Requests& requests, uint32_t count, const Reach& reach, std::pmr::memory_resource* memory);
+
+  // The seat that Add() would use: a free one, with this reach if there is one, else a new one past the last.
+  uint32_t ChooseSeat(const Reach& reach) const;
+  vic_viewer Add(uint32_t seat, const std::string& name, const Reach& reach);
+
+  // The rest is frame-safe, and all but Valid() need a valid handle.
+  bool Valid(vic_viewer viewer) const;
+  const Seat& SeatOf(vic_viewer viewer) const { return requests_.seats[viewer.index]; }
+  void Remove(vic_viewer viewer);
+  void SetReach(vic_viewer viewer, const Reach& reach);
+  // Returns whether anything changed.
+  bool Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
+  uint32_t count() const { return count_; }
+
+  void SetBounds(uint64_t id, const Box& bounds);
+  // See Notice::Type::kRestart.
+  void Restart(bool void_bounds);
+  // `layout` is null if there is no terrain.
+  bool Ready(vic_viewer viewer, const Layout* layout) const;
+
+  // The next viewer whose readiness may differ from what the game was last told.
+  std::optional<vic_viewer> NextToCheck();
+  bool checks_due() const { return !to_check_.empty(); }
+  // Returns whether that is news.
+  bool Tell(vic_viewer viewer, bool ready) {
+    return std::exchange(states_[viewer.index].told_ready, ready) != ready;
+  }
+
+ private:
+  struct State {
+    uint32_t generation = 0;
+    bool live = false;
+    Box bounds;
+    // The daemon will withdraw these bounds when they cease to hold, even if the viewer has left by then.
+    bool bounds_watched = false;
+    bool told_ready = false;
+    bool queued = false;
+  };
+
+  void Changed(uint32_t seat);
+  void Check(uint32_t seat);
+
+  Requests& requests_;
+  std::pmr::vector<State> states_;
+  std::pmr::vector<uint32_t> to_check_;
+  uint32_t count_ = 0;
+};
+
+}  // namespace vicinity::sdk
