@@ -1,0 +1,31 @@
+#include "cli/arguments.h"
+
+#include <bit>
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "proto/grid.h"
+
+namespace vicinity::cli {
+
+std::optional<double> ParseFinite(std::string_view text) {
+  double number = 0;
+  if (!absl::SimpleAtod({text.data(), text.size()}, &number) || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+void AddRegionSize(Command& command, int64_t& region_size) {
+  command.Option(
+      "--region-size", "N", region_size, kMinRegionSize, kMaxRegionSize,
+      absl::StrCat("Cells along a region's side, a power of two (default ", kDefaultRegionSize, ")"));
+}
+
+absl::Status CheckRegionSize(int64_t region_size) {
+  const auto size = static_cast<uint64_t>(region_size);
+  if (std::has_single_bit(size)) return absl::OkStatus();
+  return UsageError(absl::StrCat("--region-size takes a power of two, not ", size, ". Try ",
+                                 std::bit_floor(size), " or ", std::bit_ceil(size), "."));
+}
+
+}  // namespace vicinity::cli

@@ -1,0 +1,23 @@
+// Each of these adds one command to the program. `globals` must outlive it.
+#pragma once
+
+#include <functional>
+
+#include "cli/globals.h"
+#include "cli/import/terrain_options.h"
+#include "common/command_line.h"
+
+namespace vicinity::cli {
+
+// Both programs parse `import`, and differ in what they do with the options once those are checked.
+void AddImport(Command& program, const Globals& globals,
+               const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
+void AddGenerate(Command& program, const Globals& globals);
+void AddInfo(Command& program, const Globals& globals);
+void AddStatus(Command& program, const Globals& globals);
+void AddMetrics(Command& program, const Globals& globals);
+void AddProbe(Command& program, const Globals& globals);
+void AddFly(Command& program, const Globals& globals);
+void AddStop(Command& program, const Globals& globals);
+
+}  // namespace vicinity::cli

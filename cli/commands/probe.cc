@@ -1,0 +1,61 @@
+#include "cli/probe/probe.h"
+
+#include <algorithm>
+#include <iostream>
+
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "cli/commands/commands.h"
+#include "proto/status_macros.h"
+
+namespace vicinity::cli {
+namespace {
+
+constexpr char kExample[] = R"(printf 'at 100 0 100\nsettle\nheight 100 100\n' | vicinity -w island probe
+
+Lines:
+  viewer NAME       Later lines are about this viewer (at first: main)
+  at X Y Z          Place the viewer, at rest
+  velocity X Y Z    Tell the SDK how it moves, in metres a second
+  leave             Remove it
+  set NAME VALUE    Of the viewer: distance, shape, levels, hysteresis, required-radius, lookahead
+                    Of the client: slots, streaming, mode, ram-bytes, concurrent-loads, loads-per-poll
+  settle            Poll until nothing is pending
+  height X Z        The ground there, from resident regions
+  ready             Whether the ground around the viewer is resident
+  stats, map        The SDK's statistics; the viewer's region map)";
+
+std::vector<std::string> Words(const std::string& line) {
+  // Editors put a byte-order mark at the start, and text from a web page has no-break spaces.
+  std::vector<std::string> words =
+      absl::StrSplit(absl::StrReplaceAll(line, {{"\xEF\xBB\xBF", " "}, {"\xC2\xA0", " "}}),
+                     absl::ByAnyChar(" \t\r\v\f\x1A"), absl::SkipEmpty());
+  words.erase(std::ranges::find_if(words, [](const std::string& word) { return word[0] == '#'; }),
+              words.end());
+  return words;
+}
+
+absl::Status RunProbe(const Globals& globals) {
+  Probe probe;
+  VIC_RETURN_IF_ERROR(probe.Connect(globals));
+  bool first = true;
+  for (std::string line; std::getline(std::cin, line); first = false) {
+    if (first && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
+      return absl::InvalidArgumentError("The probe's input is UTF-16. Save it as UTF-8.");
+    }
+    const std::vector<std::string> words = Words(line);
+    if (!words.empty()) VIC_RETURN_IF_ERROR(probe.Execute(words));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddProbe(Command& program, const Globals& globals) {
+  program
+      .Subcommand("probe", "Act as a game: read commands, and print events and replies as JSON lines",
+                  kExample)
+      .Action([&globals] { return RunProbe(globals); });
+}
+
+}  // namespace vicinity::cli

@@ -1,0 +1,114 @@
+#include "cli/daemon_calls.h"
+
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "cli/output.h"
+#include "common/channel.h"
+#include "common/launcher.h"
+#include "common/os.h"
+#include "proto/status_macros.h"
+#include "vicinity/v1/inspect.grpc.pb.h"
+
+namespace vicinity::cli {
+namespace {
+
+using Stub = v1::Inspect::Stub;
+template <typename Request, typename Response>
+using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+constexpr auto kPatience = std::chrono::seconds(60);
+
+// Unavailable if no daemon is there, or it goes away.
+template <typename Request, typename Response>
+absl::StatusOr<Response> Call(const std::string& address, Method<Request, Response> method) {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + kPatience);
+  Stub stub(OpenChannel(address));
+  Response response;
+  const absl::Status status = FromGrpc((stub.*method)(&context, Request(), &response));
+  if (status.ok()) return response;
+  // A server that shuts down cancels the calls that it has not answered.
+  if (absl::IsUnavailable(status) || absl::IsCancelled(status)) {
+    return absl::UnavailableError(absl::StrCat(
+        "No daemon answers at ", address, ". Start vicinityd there, or use -w DIR to have one started."));
+  }
+  if (absl::IsDeadlineExceeded(status)) {
+    return absl::DeadlineExceededError(absl::StrCat("The daemon at ", address, " did not answer within ",
+                                                    kPatience.count(), " s. Is it suspended?"));
+  }
+  return status;
+}
+
+// Calls `work` with the daemon's address.
+template <typename Work>
+std::invoke_result_t<Work, std::string> WithDaemon(const Globals& globals, bool create, const Work& work) {
+  VIC_RETURN_IF_ERROR(globals.CheckTarget());
+  if (globals.world.empty()) return work(globals.address);
+  for (bool retried = false;; retried = true) {
+    VIC_ASSIGN_OR_RETURN(const std::string address,
+                         FindOrStartDaemon({.world = globals.world, .create = create}));
+    auto result = work(address);
+    if (retried || !absl::IsUnavailable(result.status())) return result;
+  }
+}
+
+template <typename Request, typename Response>
+absl::StatusOr<Response> Inspect(const Globals& globals, Method<Request, Response> method) {
+  return WithDaemon(globals, /*create=*/false,
+                    [method](const std::string& address) { return Call(address, method); });
+}
+
+}  // namespace
+
+absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals) {
+  return Inspect(globals, &Stub::GetInfo);
+}
+
+absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals) {
+  return Inspect(globals, &Stub::GetStatus);
+}
+
+absl::StatusOr<std::string> GetMetrics(const Globals& globals) {
+  VIC_ASSIGN_OR_RETURN(const v1::GetMetricsResponse metrics, Inspect(globals, &Stub::GetMetrics));
+  return metrics.text();
+}
+
+absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
+  VIC_RETURN_IF_ERROR(globals.CheckTarget());
+  const std::optional<std::string> address =
+      globals.world.empty() ? globals.address : FindDaemon(globals.world);
+  if (!address) return std::nullopt;
+  // The id is asked for first, as the daemon may be gone before its answer to Stop is.
+  const absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);
+  if (absl::IsUnavailable(status.status())) return std::nullopt;
+  VIC_RETURN_IF_ERROR(status.status());
+  const absl::Status asked = Call(*address, &Stub::Stop).status();
+  if (!asked.ok() && !absl::IsUnavailable(asked)) return asked;
+  if (os::WaitForExit(status->pid(), kPatience)) return status->pid();
+  return absl::DeadlineExceededError(absl::StrCat("The daemon, process ", status->pid(), ", still runs ",
+                                                  kPatience.count(), " s after it was asked to stop."));
+}
+
+absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals, const Grid& grid,
+                                                         const std::vector<LayerSpec>& layers,
+                                                         const RegionFiller& fill, RowOrder order) {
+  const auto regions = static_cast<double>(grid.Regions(0, 0).size() * grid.Regions(1, 0).size());
+  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportTerrainResponse> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    ProgressLine progress;
+    double filled = 0;
+    const auto fill_and_count = [&](int32_t x, int32_t z, std::span<const std::span<std::byte>> buffers) {
+      progress.ShowBar("Storing", ++filled / regions);
+      return fill(x, z, buffers);
+    };
+    auto stored = UploadTerrain(address, grid, layers, fill_and_count, order);
+    // A daemon that goes in mid-import was not idle: someone ended it, so it is not started again.
+    if (filled > 1 && absl::IsUnavailable(stored.status()))
+      return absl::AbortedError(stored.status().message());
+    return stored;
+  };
+  return WithDaemon(globals, /*create=*/true, upload);
+}
+
+}  // namespace vicinity::cli

@@ -1,0 +1,31 @@
+// The daemon's Inspect and Edit services, without their gRPC headers. Every call blocks. Given a world, all
+// but StopDaemon() start its daemon if need be, and once more if it was just exiting.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/globals.h"
+#include "common/terrain_upload.h"
+#include "vicinity/v1/inspect.pb.h"
+
+namespace vicinity::cli {
+
+absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals);
+absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals);
+// In the Prometheus text format.
+absl::StatusOr<std::string> GetMetrics(const Globals& globals);
+
+// Returns the daemon's process id once it is gone, or nothing if there was no daemon.
+absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals);
+
+// UploadTerrain() with a progress bar. Creates the world if need be.
+absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals, const Grid& grid,
+                                                         const std::vector<LayerSpec>& layers,
+                                                         const RegionFiller& fill,
+                                                         RowOrder order = RowOrder::kLowZFirst);
+
+}  // namespace vicinity::cli

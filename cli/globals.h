@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "common/command_line.h"
+
+namespace vicinity::cli {
+
+// The options that every command takes.
+struct Globals {
+  std::string world;
+  std::string address;
+  bool json = false;
+
+  // A usage error unless exactly one of `world` and `address` is given, and well formed.
+  absl::Status CheckTarget() const;
+  // Whichever of the two is given, for messages.
+  const std::string& target() const { return world.empty() ? address : world; }
+};
+
+// `vicinity` with those options and no commands yet.
+Command MakeProgram(Globals& globals);
+
+}  // namespace vicinity::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace vicinity::cli {
+
+// Checks that an ESRI ASCII grid holds only numbers, and no more than its header says. GDAL reads a word as 0
+// and ignores a surplus, which shears the terrain if the column count is wrong.
+absl::Status CheckAsciiGrid(const std::string& path, int64_t columns, int64_t rows);
+
+}  // namespace vicinity::cli

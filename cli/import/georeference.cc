@@ -1,0 +1,129 @@
+#include "cli/import/georeference.h"
+
+#include <cpl_conv.h>
+#include <ogr_srs_api.h>
+
+#include <array>
+#include <cmath>
+#include <glm/geometric.hpp>
+#include <numbers>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+
+namespace vicinity::cli {
+namespace {
+
+constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+
+// In map coordinates: the raster's centre, and the steps to the next column and the next row.
+struct Frame {
+  glm::dvec2 centre;
+  glm::dvec2 column;
+  glm::dvec2 row;
+};
+
+struct Ellipsoid {
+  double equatorial = SRS_WGS84_SEMIMAJOR;
+  double polar = SRS_WGS84_SEMIMAJOR * (1 - 1 / SRS_WGS84_INVFLATTENING);
+};
+
+Ellipsoid EllipsoidOf(OGRSpatialReferenceH system) {
+  return {OSRGetSemiMajor(system, nullptr), OSRGetSemiMinor(system, nullptr)};
+}
+
+// For a frame in longitude and latitude. Empty if its centre is not between the poles.
+std::optional<glm::dvec2> AngularSpacing(const Frame& frame, double radians_per_unit, const Ellipsoid& body) {
+  const double latitude = frame.centre.y * radians_per_unit;
+  if (!(std::abs(latitude) < std::numbers::pi / 2)) return std::nullopt;
+  const double eccentricity2 = 1 - std::pow(body.polar / body.equatorial, 2);
+  const double w = std::sqrt(1 - eccentricity2 * std::pow(std::sin(latitude), 2));
+  const glm::dvec2 metres_per_unit = radians_per_unit * body.equatorial *
+                                     glm::dvec2(std::cos(latitude) / w, (1 - eccentricity2) / (w * w * w));
+  return glm::dvec2(glm::length(frame.column * metres_per_unit), glm::length(frame.row * metres_per_unit));
+}
+
+// Whether the projection's metres are ground metres only near one latitude, as with Web Mercator.
+bool Stretches(OGRSpatialReferenceH system) {
+  char* text = nullptr;
+  OSRExportToProj4(system, &text);
+  const std::string projection = text != nullptr ? text : "";
+  CPLFree(text);
+  return absl::StrContains(projection, "+proj=merc") || absl::StrContains(projection, "+proj=webmerc") ||
+         absl::StrContains(projection, "+proj=eqc");
+}
+
+std::optional<glm::dvec2> UnprojectedSpacing(const Frame& frame, OGRSpatialReferenceH system) {
+  OGRSpatialReferenceH angles = OSRCloneGeogCS(system);
+  if (angles == nullptr) return std::nullopt;
+  OSRSetAxisMappingStrategy(angles, OAMS_TRADITIONAL_GIS_ORDER);
+  const double radians_per_unit = OSRGetAngularUnits(angles, nullptr);
+  OGRCoordinateTransformationH transform = OCTNewCoordinateTransformation(system, angles);
+  OSRRelease(angles);
+  if (transform == nullptr) return std::nullopt;
+
+  bool valid = true;
+  const auto unproject = [&](glm::dvec2 point) {
+    valid = OCTTransform(transform, 1, &point.x, &point.y, nullptr) != 0 && valid;
+    return point * radians_per_unit;
+  };
+  const auto step = [&](glm::dvec2 along) {
+    const glm::dvec2 change = unproject(frame.centre + along / 2.0) - unproject(frame.centre - along / 2.0);
+    return glm::dvec2(std::remainder(change.x, 2 * std::numbers::pi), change.y);
+  };
+  const Frame in_radians = {unproject(frame.centre), step(frame.column), step(frame.row)};
+  OCTDestroyCoordinateTransformation(transform);
+  return valid ? AngularSpacing(in_radians, 1, EllipsoidOf(system)) : std::nullopt;
+}
+
+// Grids in degrees often come without their .prj file, and hardly any terrain has millimetre cells.
+bool LooksLikeDegrees(const Frame& frame) {
+  return glm::length(frame.column) < 0.01 && std::abs(frame.centre.x) <= 360 && std::abs(frame.centre.y) < 90;
+}
+
+}  // namespace
+
+Georeference ReadGeoreference(GDALDatasetH dataset) {
+  std::array<double, 6> transform{};
+  // Some writers store the identity to say that there is no georeferencing.
+  constexpr std::array<double, 6> kIdentity = {0, 1, 0, 0, 0, 1};
+  OGRSpatialReferenceH system = GDALGetSpatialRef(dataset);
+  if (GDALGetGeoTransform(dataset, transform.data()) != CE_None ||
+      (transform == kIdentity && system == nullptr)) {
+    return {};
+  }
+  Frame frame = {{transform[0], transform[3]}, {transform[1], transform[4]}, {transform[2], transform[5]}};
+  frame.centre +=
+      frame.column * (GDALGetRasterXSize(dataset) / 2.0) + frame.row * (GDALGetRasterYSize(dataset) / 2.0);
+
+  Georeference result;
+  result.rotated = std::abs(frame.column.y) > 1e-6 * std::abs(frame.column.x) ||
+                   std::abs(frame.row.x) > 1e-6 * std::abs(frame.row.y);
+  // A rotated map keeps its rotation, but must not come out as its mirror image.
+  result.east_first = !result.rotated && frame.column.x < 0;
+  result.south_first =
+      result.rotated ? frame.column.x * frame.row.y > frame.column.y * frame.row.x : frame.row.y > 0;
+
+  if (system == nullptr && LooksLikeDegrees(frame)) {
+    result.spacing = AngularSpacing(frame, kRadiansPerDegree, {});
+    result.spacing_warning = absl::StrFormat(
+        "it names no coordinate system, and its cell size of %g was taken as degrees. If that is wrong, give "
+        "--spacing.",
+        glm::length(frame.column));
+  } else if (system != nullptr && OSRIsGeographic(system) != 0) {
+    result.spacing = AngularSpacing(frame, OSRGetAngularUnits(system, nullptr), EllipsoidOf(system));
+  } else if (system != nullptr && Stretches(system)) {
+    result.spacing = UnprojectedSpacing(frame, system);
+  } else {
+    if (system != nullptr) result.metres_per_map_unit = OSRGetLinearUnits(system, nullptr);
+    result.spacing =
+        result.metres_per_map_unit * glm::dvec2(glm::length(frame.column), glm::length(frame.row));
+  }
+  if (!result.spacing || !(result.spacing->x > 0 && result.spacing->y > 0)) {
+    result.spacing.reset();
+    result.spacing_warning = "its georeferencing makes no sense, so the spacing is 1 m. Give --spacing.";
+  }
+  return result;
+}
+
+}  // namespace vicinity::cli

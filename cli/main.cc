@@ -1,0 +1,34 @@
+#include <string>
+#include <vector>
+
+#include "cli/commands/commands.h"
+#include "common/os.h"
+
+namespace {
+
+// Importing is a program of its own, because loading GDAL takes longer than most commands do.
+absl::Status RunImporter(std::vector<std::string> arguments) {
+  arguments[0] = vicinity::os::FindProgram("vicinity-import");
+  if (arguments[0].empty()) {
+    return absl::NotFoundError("Cannot find vicinity-import. Put it beside this program or on PATH.");
+  }
+  return vicinity::os::ReplaceProcess(arguments);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  namespace cli = vicinity::cli;
+  cli::Globals globals;
+  vicinity::Command program = cli::MakeProgram(globals);
+  cli::AddImport(program, globals,
+                 [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  cli::AddGenerate(program, globals);
+  cli::AddInfo(program, globals);
+  cli::AddStatus(program, globals);
+  cli::AddMetrics(program, globals);
+  cli::AddProbe(program, globals);
+  cli::AddFly(program, globals);
+  cli::AddStop(program, globals);
+  return program.Run(argc, argv);
+}

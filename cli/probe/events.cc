@@ -1,0 +1,63 @@
+#include "cli/probe/events.h"
+
+#include <array>
+
+#include "absl/strings/str_cat.h"
+
+namespace vicinity::cli {
+namespace {
+
+const char* KindOf(const Event& event) {
+  constexpr std::array kNames = {"unknown", "region", "area", "object", "batch", "asset"};
+  return kNames[event.item.kind < kNames.size() ? event.item.kind : 0];
+}
+
+std::string IdOf(const Event& event) {
+  return absl::StrCat(event.region.level, "/", event.region.x, "/", event.region.z);
+}
+
+Json ItemEvent(const char* name, const Event& event) {
+  return Json::Object(
+      {{"event", name}, {"kind", KindOf(event)}, {"id", IdOf(event)}, {"slot", event.slot()}});
+}
+
+Json MessageEvent(const char* name, const Event& event) {
+  Json json = Json::Object({{"event", name}, {"message", event.message}});
+  if (event.item.kind != 0) json.SetAll(Json::Object({{"kind", KindOf(event)}, {"id", IdOf(event)}}));
+  return json;
+}
+
+}  // namespace
+
+Json EventJson(const Event& event, const std::string& viewer) {
+  switch (event.type) {
+    case VIC_EVENT_LOAD:
+      return ItemEvent("load", event);
+    case VIC_EVENT_UPDATE:
+      return ItemEvent("update", event);
+    case VIC_EVENT_UNLOAD:
+      return ItemEvent("unload", event);
+    case VIC_EVENT_TERRAIN:
+      return Json::Object({{"event", "terrain"}});
+    case VIC_EVENT_POOL:
+      return Json::Object({{"event", "pool"}, {"kind", KindOf(event)}, {"slots", event.slot_count}});
+    case VIC_EVENT_READY:
+      return Json::Object({{"event", "ready"}, {"viewer", viewer}});
+    case VIC_EVENT_NOT_READY:
+      return Json::Object({{"event", "not_ready"}, {"viewer", viewer}});
+    case VIC_EVENT_OVER_BUDGET:
+      return Json::Object({{"event", "over_budget"}, {"message", event.message}});
+    case VIC_EVENT_WITHIN_BUDGET:
+      return Json::Object({{"event", "within_budget"}});
+    case VIC_EVENT_CONNECTED:
+      return Json::Object({{"event", "connected"}});
+    case VIC_EVENT_DISCONNECTED:
+      return MessageEvent("disconnected", event);
+    case VIC_EVENT_ERROR:
+      return MessageEvent("error", event);
+    default:
+      return Json::Object({{"event", "unknown"}, {"type", event.type}});
+  }
+}
+
+}  // namespace vicinity::cli

@@ -1,0 +1,206 @@
+#include "cli/probe/probe.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
+#include "cli/probe/events.h"
+#include "cli/probe/replies.h"
+#include "cli/probe/settings.h"
+#include "cli/sdk_client.h"
+#include "proto/status_macros.h"
+
+namespace vicinity::cli {
+namespace {
+
+constexpr auto kSettleTime = std::chrono::seconds(30);
+
+// Those that are not given are 0.
+absl::StatusOr<std::array<double, 3>> ParseNumbers(std::span<const std::string> words) {
+  std::array<double, 3> numbers{};
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::optional<double> number = ParseFinite(words[i]);
+    if (!number)
+      return absl::InvalidArgumentError(absl::StrCat("\"", words[i], "\" is not a finite number."));
+    numbers[i] = *number;
+  }
+  return numbers;
+}
+
+absl::StatusOr<Vec3> ParseVector(std::span<const std::string> words) {
+  VIC_ASSIGN_OR_RETURN(const auto numbers, ParseNumbers(words));
+  return Vec3{numbers[0], numbers[1], numbers[2]};
+}
+
+}  // namespace
+
+absl::Status Probe::Connect(const Globals& globals) {
+  VIC_ASSIGN_OR_RETURN(client_,
+                       ConnectClient(globals, "probe", [this](const Event& event) { Record(event); }));
+  return Flush();
+}
+
+absl::Status Probe::Execute(const std::vector<std::string>& words) {
+  polled_ = false;
+  const Reply reply = Dispatch(words[0], Arguments(words).subspan(1));
+  // A question polls before it answers, so that the answer agrees with the events above it.
+  if (!polled_) Poll();
+  Json json = Json::Object({{"reply", words[0]}, {"ok", reply.ok()}});
+  json.SetAll(reply.ok() ? *reply : Json::Object({{"error", std::string(reply.status().message())}}));
+  unprinted_ += json.Line();
+  return Flush();
+}
+
+Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
+  struct Form {
+    std::string_view usage;
+    Reply (Probe::*run)(Arguments);
+  };
+  static constexpr auto kForms = std::to_array<Form>({{"viewer NAME", &Probe::Choose},
+                                                      {"at X Y Z", &Probe::At},
+                                                      {"velocity X Y Z", &Probe::Velocity},
+                                                      {"leave", &Probe::Leave},
+                                                      {"set NAME VALUE", &Probe::Set},
+                                                      {"settle", &Probe::Settle},
+                                                      {"height X Z", &Probe::Height},
+                                                      {"ready", &Probe::Ready},
+                                                      {"stats", &Probe::ShowStats},
+                                                      {"map", &Probe::ShowMap}});
+  std::string names;
+  for (const auto& [usage, run] : kForms) {
+    const std::string command(usage.substr(0, usage.find(' ')));
+    absl::StrAppend(&names, names.empty() ? "" : ", ", command);
+    if (command != name) continue;
+    if (std::ranges::count(usage, ' ') == std::ssize(arguments)) return (this->*run)(arguments);
+    return absl::InvalidArgumentError(absl::StrFormat("The form is `%s`, and this line has %s.",
+                                                      std::string(usage),
+                                                      FormatCount(arguments.size(), "argument")));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("Unknown command \"", name, "\". The commands are ", names, "."));
+}
+
+Probe::Reply Probe::Choose(Arguments arguments) {
+  current_ = arguments[0];
+  return Json::Object();
+}
+
+Probe::Reply Probe::At(Arguments arguments) {
+  VIC_ASSIGN_OR_RETURN(const Vec3 position, ParseVector(arguments));
+  NamedViewer& named = viewers_[current_];
+  if (!named.viewer) VIC_RETURN_IF_ERROR(Apply(named, named.settings));
+  VIC_RETURN_IF_ERROR(FromSdk(named.viewer.MoveTo(position)));
+  named.position = position;
+  return Json::Object();
+}
+
+Probe::Reply Probe::Velocity(Arguments arguments) {
+  VIC_ASSIGN_OR_RETURN(const Vec3 velocity, ParseVector(arguments));
+  VIC_ASSIGN_OR_RETURN(NamedViewer* const named, Placed());
+  VIC_RETURN_IF_ERROR(FromSdk(named->viewer.MoveTo(*named->position, velocity)));
+  return Json::Object();
+}
+
+Probe::Reply Probe::Leave(Arguments /*arguments*/) {
+  VIC_ASSIGN_OR_RETURN(NamedViewer* const named, Placed());
+  named->viewer = {};
+  named->position.reset();
+  return Json::Object();
+}
+
+Probe::Reply Probe::Set(Arguments arguments) {
+  NamedViewer& named = viewers_[current_];
+  ViewerSettings of_viewer = named.settings;
+  Settings of_client = client_->settings();
+  VIC_ASSIGN_OR_RETURN(const SettingOwner owner,
+                       ParseSetting(arguments[0], arguments[1], of_viewer, of_client));
+  VIC_RETURN_IF_ERROR(owner == SettingOwner::kViewer ? Apply(named, of_viewer)
+                                                     : FromSdk(client_->Set(of_client)));
+  return Json::Object();
+}
+
+Probe::Reply Probe::Settle(Arguments /*arguments*/) {
+  client_->Sync();
+  const auto deadline = std::chrono::steady_clock::now() + kSettleTime;
+  for (Poll(); client_->stats().settled == 0; Poll()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      const std::string reason =
+          lost_because_.empty() ? absl::StrCat("The daemon has ", client_->stats().queued, " items queued.")
+                                : lost_because_;
+      return absl::DeadlineExceededError(
+          absl::StrCat("Not settled after ", kSettleTime.count(), " s. ", reason));
+    }
+    VIC_RETURN_IF_ERROR(Flush());
+    client_->Wait(std::chrono::milliseconds(50));
+  }
+  return Json::Object({{"over_budget", client_->stats().over_budget != 0}});
+}
+
+Probe::Reply Probe::Height(Arguments arguments) {
+  VIC_ASSIGN_OR_RETURN(const auto place, ParseNumbers(arguments));
+  Poll();
+  return GroundJson(client_->GroundAt(place[0], place[1]));
+}
+
+Probe::Reply Probe::Ready(Arguments /*arguments*/) {
+  VIC_ASSIGN_OR_RETURN(const NamedViewer* const named, Placed());
+  Poll();
+  return Json::Object({{"ready", named->viewer.ready()}});
+}
+
+Probe::Reply Probe::ShowStats(Arguments /*arguments*/) {
+  Poll();
+  return StatsJson(client_->stats());
+}
+
+Probe::Reply Probe::ShowMap(Arguments /*arguments*/) {
+  VIC_ASSIGN_OR_RETURN(const NamedViewer* const named, Placed());
+  Poll();
+  RegionMap map;
+  if (!named->viewer.Refresh(map)) return absl::FailedPreconditionError(vic_last_error(client_->handle()));
+  return MapJson(map);
+}
+
+absl::Status Probe::Apply(NamedViewer& named, const ViewerSettings& settings) {
+  if (named.viewer) {
+    VIC_RETURN_IF_ERROR(FromSdk(named.viewer.Set(settings)));
+  } else {
+    named.viewer = client_->AddViewer(settings, current_.c_str());
+    VIC_RETURN_IF_ERROR(FromSdk(named.viewer.status()));
+  }
+  named.settings = settings;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Probe::NamedViewer*> Probe::Placed() {
+  NamedViewer& named = viewers_[current_];
+  if (named.position) return &named;
+  return absl::FailedPreconditionError(
+      absl::StrCat("Viewer \"", current_, "\" is not in the world. Place it with `at X Y Z`."));
+}
+
+void Probe::Poll() {
+  polled_ = true;
+  for (const Event& event : client_->Poll()) Record(event);
+}
+
+void Probe::Record(const Event& event) {
+  if (event.type == VIC_EVENT_CONNECTED) lost_because_.clear();
+  if (event.type == VIC_EVENT_DISCONNECTED) lost_because_ = event.message;
+  std::string viewer;
+  if (event.type == VIC_EVENT_READY || event.type == VIC_EVENT_NOT_READY) {
+    for (const auto& [name, named] : viewers_) {
+      const vic_viewer handle = named.viewer.handle();
+      if (handle.index == event.viewer.index && handle.generation == event.viewer.generation) viewer = name;
+    }
+  }
+  unprinted_ += EventJson(event, viewer).Line();
+}
+
+absl::Status Probe::Flush() { return Print(std::exchange(unprinted_, {})); }
+
+}  // namespace vicinity::cli

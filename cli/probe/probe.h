@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/globals.h"
+#include "cli/json.h"
+#include "vicinity/vicinity.hpp"
+
+namespace vicinity::cli {
+
+// A game client that is driven by lines of text, and prints events and replies as JSON lines. docs/cli.md has
+// the language.
+class Probe {
+ public:
+  // Prints nothing if it fails.
+  absl::Status Connect(const Globals& globals);
+
+  // `words` is not empty. A command that fails is a reply; this fails only if it cannot print.
+  absl::Status Execute(const std::vector<std::string>& words);
+
+ private:
+  // The fields that a reply has besides "reply" and "ok".
+  using Reply = absl::StatusOr<Json>;
+  using Arguments = std::span<const std::string>;
+
+  struct NamedViewer {
+    ViewerSettings settings;
+    // Added to the client by the first `set` or `at`, so that the SDK checks each setting on its own line.
+    Viewer viewer;
+    std::optional<Vec3> position;
+  };
+
+  Reply Dispatch(const std::string& name, Arguments arguments);
+
+  Reply Choose(Arguments arguments);
+  Reply At(Arguments arguments);
+  Reply Velocity(Arguments arguments);
+  Reply Leave(Arguments arguments);
+  Reply Set(Arguments arguments);
+  Reply Settle(Arguments arguments);
+  Reply Height(Arguments arguments);
+  Reply Ready(Arguments arguments);
+  Reply ShowStats(Arguments arguments);
+  Reply ShowMap(Arguments arguments);
+
+  absl::Status Apply(NamedViewer& named, const ViewerSettings& settings);
+  // The current viewer, if it has a position.
+  absl::StatusOr<NamedViewer*> Placed();
+  void Poll();
+  void Record(const Event& event);
+  absl::Status Flush();
+
+  std::unique_ptr<Client> client_;
+  std::map<std::string, NamedViewer> viewers_;
+  std::string current_ = "main";
+  std::string unprinted_;
+  bool polled_ = false;       // During this command.
+  std::string lost_because_;  // Empty while connected.
+};
+
+}  // namespace vicinity::cli

@@ -1,0 +1,13 @@
+// The fields of the probe's answers.
+#pragma once
+
+#include "cli/json.h"
+#include "vicinity/vicinity.hpp"
+
+namespace vicinity::cli {
+
+Json GroundJson(const Ground& ground);
+Json StatsJson(const Stats& stats);
+Json MapJson(const RegionMap& map);
+
+}  // namespace vicinity::cli

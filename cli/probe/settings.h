@@ -1,0 +1,18 @@
+// The probe's `set NAME VALUE` lines.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "vicinity/vicinity.hpp"
+
+namespace vicinity::cli {
+
+enum class SettingOwner { kViewer, kClient };
+
+// Changes the named field of `viewer` or of `client`, and says which. Whether the value is one that the SDK
+// accepts is left to the SDK.
+absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::string& value,
+                                          ViewerSettings& viewer, Settings& client);
+
+}  // namespace vicinity::cli

@@ -1,0 +1,72 @@
+#include "cli/terrain_report.h"
+
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/output.h"
+#include "common/text.h"
+#include "proto/convert.h"
+
+namespace vicinity::cli {
+
+std::string TerrainText(const v1::Terrain& terrain) {
+  const Grid grid = FromProto(terrain.grid());
+  const auto extent = [&](int axis) {
+    return FormatMetres(static_cast<double>(grid.size[axis] - 1) * grid.spacing[axis]);
+  };
+  std::vector<std::string> layers;
+  for (const LayerSpec& layer : FromProto(terrain.layers())) {
+    layers.push_back(absl::StrFormat("%s (%s)", layer.name, SampleTypeName(layer.type)));
+  }
+  const double hole_share = static_cast<double>(terrain.holes()) / static_cast<double>(grid.size[0]) /
+                            static_cast<double>(grid.size[1]);
+  std::string text = Field("Terrain", absl::StrFormat("%d x %d samples, %s x %s", grid.size[0], grid.size[1],
+                                                      extent(0), extent(1)));
+  text += Field("Spacing", absl::StrFormat("%.6g x %.6g m", grid.spacing[0], grid.spacing[1]));
+  text += Field("Origin", absl::StrFormat("%.12g, %.12g", grid.origin[0], grid.origin[1]));
+  text +=
+      Field("Heights", std::isnan(terrain.min_height())
+                           ? "none"
+                           : absl::StrFormat("%.6g to %.6g m", terrain.min_height(), terrain.max_height()));
+  text += Field("Holes", terrain.holes() == 0
+                             ? "none"
+                             : absl::StrFormat("%s (%.3g%%)", FormatCount(terrain.holes(), "sample"),
+                                               100 * hole_share));
+  text += Field("Regions", absl::StrFormat("%d x %d of size %d, %s", grid.Regions(0, 0).size(),
+                                           grid.Regions(1, 0).size(), grid.region_size,
+                                           FormatCount(terrain.levels(), "level")));
+  return text + Field("Layers", absl::StrJoin(layers, ", "));
+}
+
+Json TerrainJson(const v1::Terrain& terrain) {
+  const v1::Grid& grid = terrain.grid();
+  Json layers = Json::Array();
+  for (const LayerSpec& layer : FromProto(terrain.layers())) {
+    layers.Append(Json::Object({{"name", layer.name}, {"type", SampleTypeName(layer.type)}}));
+  }
+  return Json::Object({{"width", grid.width()},
+                       {"depth", grid.depth()},
+                       {"spacing", Json::Array({grid.spacing_x(), grid.spacing_z()})},
+                       {"origin", Json::Array({grid.origin_x(), grid.origin_z()})},
+                       {"min", terrain.min_height()},
+                       {"max", terrain.max_height()},
+                       {"holes", terrain.holes()},
+                       {"region_size", grid.region_size()},
+                       {"levels", terrain.levels()},
+                       {"layers", layers}});
+}
+
+std::string StoredText(const v1::ImportTerrainResponse& stored) {
+  return TerrainText(stored.terrain()) +
+         Field("Stored", absl::StrFormat("%s in %s over all levels", FormatBytes(stored.stored_bytes()),
+                                         FormatCount(stored.regions(), "region")));
+}
+
+Json StoredJson(const v1::ImportTerrainResponse& stored) {
+  return Json::Object({{"terrain", TerrainJson(stored.terrain())},
+                       {"regions", stored.regions()},
+                       {"stored_bytes", stored.stored_bytes()}});
+}
+
+}  // namespace vicinity::cli
