@@ -1,12 +1,21 @@
 #include "common/channel.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
 
+#include <mutex>
+
 namespace vicinity {
 
+void KeepGrpcRunning() {
+  static std::once_flag once;
+  std::call_once(once, grpc_init);
+}
+
 std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+  KeepGrpcRunning();
   grpc::ChannelArguments arguments;
   // A shared connection would also share its back-off after a daemon's death, and its flow control.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);

@@ -5,9 +5,10 @@ add_library(vicinity_sdk SHARED
 add_library(vicinity::sdk ALIAS vicinity_sdk)
 target_include_directories(vicinity_sdk PUBLIC include)
 target_link_libraries(vicinity_sdk PRIVATE vicinity_channel)
-# Symbols are bound at load time, so that no frame pays for a lookup.
+# Symbols are bound at load time, so that no frame pays for a lookup. The library is never unloaded, because gRPC's
+# threads outlive the last client.
 target_link_options(vicinity_sdk PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined LINKER:-z,now)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined LINKER:-z,now,-z,nodelete)
 set_target_properties(vicinity_sdk PROPERTIES
   OUTPUT_NAME vicinity VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
 

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "common/channel.h"
 #include "common/text.h"
 #include "daemon/server/reflection.h"
 #include "daemon/server/request_services.h"
@@ -46,6 +47,7 @@ class Daemon {
       return absl::AlreadyExistsError(absl::StrCat("Cannot listen on ", address_, ": it is in use."));
     }
 
+    KeepGrpcRunning();
     grpc::EnableDefaultHealthCheckService(true);
     EnableReflection();
     grpc::ServerBuilder builder;
