@@ -13,7 +13,7 @@ target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command
 
 add_executable(vicinity_import
   import/ascii_grid_check.cc import/gdal_file.cc import/gdal_raster.cc import/georeference.cc
-  import/height_reader.cc import/import_terrain.cc import/main.cc import/region_cutter.cc)
+  import/height_reader.cc import/import_terrain.cc import/main.cc import/png_byte_order.cc import/region_cutter.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_cli_core GDAL::GDAL)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 

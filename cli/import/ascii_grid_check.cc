@@ -48,8 +48,12 @@ absl::Status CheckAsciiGrid(const std::string& path, int64_t columns, int64_t ro
       }
     }
   }
-  // Too few are found when they are read.
-  if (values <= columns * rows) return absl::OkStatus();
+  if (values == columns * rows) return absl::OkStatus();
+  if (values < columns * rows) {
+    return absl::DataLossError(absl::StrFormat(
+        "%s is truncated: it holds %d values, and its header says %d x %d. Download or export it again.",
+        path, values, columns, rows));
+  }
   return absl::InvalidArgumentError(
       absl::StrFormat("%s holds %d values, and its header says %d x %d. Correct ncols and nrows.", path,
                       values, columns, rows));

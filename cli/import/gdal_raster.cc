@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/import/gdal_file.h"
 #include "cli/import/georeference.h"
+#include "cli/import/png_byte_order.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
@@ -66,6 +67,10 @@ class GdalRaster final : public Raster {
     info_.metres_per_unit = MetresPerUnit(band_);
     info_.single_precision = type == GDT_Float32;
     signed_bytes_ = Structure(band_, "PIXELTYPE") == "SIGNEDBYTE";
+    swapped_ = IsReadByteSwapped(path_, dataset_.get());
+    // A mask that GDAL derives from swapped values is wrong; MarkNoData() stands in for it.
+    const int mask = GDALGetMaskFlags(band_);
+    masked_ = mask != GMF_ALL_VALID && !(swapped_ && (mask & GMF_NODATA) != 0);
     info_.is_signed = signed_bytes_ || GDALDataTypeIsSigned(type) != 0;
     if (GDALDataTypeIsInteger(type) != 0) {
       const int declared = std::atoi(Structure(band_, "NBITS").c_str());
@@ -92,13 +97,16 @@ class GdalRaster final : public Raster {
       const CPLErr result = GDALDatasetRasterIOEx(dataset_.get(), GF_Read, 0, top, width, height,
                                                   rows.values.data(), width, height, GDT_Float64, bands_,
                                                   nullptr, stride, stride * width, sizeof(double), nullptr);
-      if (result != CE_None || GDALGetMaskFlags(band_) == GMF_ALL_VALID) return result;
+      if (result != CE_None || !masked_) return result;
       return GDALRasterIO(GDALGetMaskBand(band_), GF_Read, 0, top, width, height, rows.valid.data(), width,
                           height, GDT_Byte, 0, 0);
     }));
     if (palette_ != nullptr) return ApplyPalette(rows);
     if (signed_bytes_) {
       for (double& value : rows.values) value = value < 128 ? value : value - 256;
+    }
+    if (swapped_) {
+      for (double& value : rows.values) value = CPL_SWAP16(static_cast<uint16_t>(value));
     }
     MarkNoData(rows);
     return absl::OkStatus();
@@ -137,6 +145,8 @@ class GdalRaster final : public Raster {
   GDALColorTableH palette_ = nullptr;
   int bands_ = 1;
   bool signed_bytes_ = false;
+  bool swapped_ = false;
+  bool masked_ = false;
   RasterInfo info_;
 };
 

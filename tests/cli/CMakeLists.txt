@@ -1,0 +1,14 @@
+find_package(GDAL CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+add_library(vicinity_cli_test_support STATIC cli_test.cc)
+target_link_libraries(vicinity_cli_test_support PUBLIC vicinity_test_support)
+
+vicinity_test(cli_test
+  SOURCES commands_test.cc generated_terrain_test.cc probe_test.cc
+  LIBRARIES vicinity_cli_test_support vicinity_generate
+  PROGRAMS vicinity_cli vicinityd)
+vicinity_test(cli_import_test
+  SOURCES bad_import_test.cc heightmap_files.cc import_test.cc real_heightmaps_test.cc
+  LIBRARIES vicinity_cli_test_support GDAL::GDAL ZLIB::ZLIB
+  PROGRAMS vicinity_cli vicinityd)
