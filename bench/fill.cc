@@ -4,10 +4,12 @@
 //
 // The page cache is warm and all slots are touched. Each round has a new daemon, which first serves one view
 // that is not timed; a run in which it has a cache hit fails. CPU time is that of every thread over the same
-// span, the daemon's included. The LZ4 streamer decodes straight into its slots. The floor is one thread that
-// copies 81 regions from memory to memory.
+// span, the daemon's included. The LZ4 streamer decodes straight into its slots. The floor is three threads
+// that copy 81 regions from memory to memory.
 
+#include <atomic>
 #include <cstring>
+#include <thread>
 
 #include "bench/in_process_streamer.h"
 #include "bench/scenarios.h"
@@ -44,10 +46,17 @@ absl::Status MeasureInProcess(InProcessStreamer& streamer, Place place, Side& si
 }
 
 double TimeCopy(const InProcessStreamer& source, std::span<const Place> view, std::span<const Buffer> slots) {
+  std::vector<const std::byte*> regions;
+  for (const Place place : view) regions.push_back(source.Find(place, 0)->front().first);
+  std::atomic<size_t> next = 0;
+  const auto copy = [&] {
+    for (size_t i = next++; i < regions.size(); i = next++)
+      std::memcpy(slots[i].get(), regions[i], kRegionBytes);
+  };
   const Clock::time_point start = Clock::now();
-  for (size_t i = 0; i < view.size(); ++i) {
-    std::memcpy(slots[i].get(), source.Find(view[i], 0)->front().first, kRegionBytes);
-  }
+  std::array<std::thread, InProcessStreamer::kLoaders> threads;
+  for (std::thread& thread : threads) thread = std::thread(copy);
+  for (std::thread& thread : threads) thread.join();
   return MillisecondsSince(start);
 }
 
@@ -85,7 +94,7 @@ absl::StatusOr<Report> RunFill(const BenchWorld& world) {
                          {"peer_cpu", "peer, CPU time", peer_side.cpu_ms.Median(), "ms"},
                          {"lz4", "in-process LZ4 streamer", lz4_side.wall_ms.Median(), "ms"},
                          {"lz4_cpu", "in-process LZ4 streamer, CPU time", lz4_side.cpu_ms.Median(), "ms"},
-                         {"memcpy", "memcpy of the view on one thread", copy_ms.Median(), "ms"}});
+                         {"memcpy", "memcpy of the view, the floor", copy_ms.Median(), "ms"}});
   return report;
 }
 

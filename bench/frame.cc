@@ -126,6 +126,9 @@ absl::StatusOr<Report> RunFrame(const BenchWorld& world) {
     VIC_RETURN_IF_ERROR(CheckSamples(*ours, *peer, ViewOf(kEnd)));
   }
   Report report = CompareMedians(our_side.p99, peer_side.p99, "us");
+  // A busy machine stretches the peer's long frames more often than our short ones. It leaves this alone.
+  report.figures.push_back({"median_frame_ratio", "ratio of the median frames with an arrival",
+                            our_side.arriving.Median() / peer_side.arriving.Median()});
   for (const auto& [name, side] :
        {std::pair<std::string, const Side&>{"ours", our_side}, {"peer", peer_side}}) {
     report.figures.insert(

@@ -1,5 +1,8 @@
 #include "bench/in_process_streamer.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <cmath>
 #include <cstring>
 #include <tuple>
@@ -54,6 +57,10 @@ InProcessStreamer::~InProcessStreamer() {
 }
 
 void InProcessStreamer::RunLoader() {
+  // With fewer cores than threads, a loader that is woken would otherwise take the game thread's core for
+  // milliseconds, and `frame` would measure that instead of the design.
+  const sched_param priority{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &priority);
   RegionReader reader(options_.codec);
   std::unique_lock lock(mutex_);
   while (true) {

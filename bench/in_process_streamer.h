@@ -19,6 +19,8 @@ namespace vicinity::bench {
 // nothing while it streams.
 class InProcessStreamer final : public Streamer {
  public:
+  static constexpr size_t kLoaders = 3;
+
   struct Options {
     Codec codec = Codec::kZstdBlocks;
     // Departs from that design: the loaders decode straight into the slots, and nothing is copied.
@@ -70,7 +72,7 @@ class InProcessStreamer final : public Streamer {
   absl::Status failure_;
   bool stopping_ = false;
 
-  std::array<std::thread, 3> loaders_;
+  std::array<std::thread, kLoaders> loaders_;
 };
 
 }  // namespace vicinity::bench
