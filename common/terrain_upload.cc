@@ -36,6 +36,7 @@ absl::Status WriteTerrain(Writer& writer, const Grid& grid, const std::vector<La
   const size_t count = static_cast<size_t>(grid.side()) * grid.side();
   std::vector<std::vector<std::byte>> buffers;
   std::vector<std::span<std::byte>> spans;
+  spans.reserve(layers.size());
   for (const LayerSpec& layer : layers)
     spans.emplace_back(buffers.emplace_back(count * SampleBytes(layer.type)));
 

@@ -39,7 +39,7 @@ struct Footprint {
 
   Row RowAt(int64_t z) const {
     if (!Rows().Contains(z)) return {};
-    if (whole) return {{terrain[0], terrain[0], {}}};
+    if (whole) return {{terrain[0], terrain[0], terrain[0]}};
     const Range kept = terrain[0].Intersect(Shift(retained.Row(z - centre[1]), centre[0]));
     return {{kept, kept.Intersect(Shift(wanted.Row(z - centre[1]), centre[0])),
              kept.Intersect(Shift(wanted.Row(z - ahead[1]), ahead[0]))}};
@@ -67,7 +67,8 @@ void ReportChanges(int level, const Footprint& before, const Footprint& after, I
       if (was.At(x) == now.At(x)) return;
       set(RegionId{level, static_cast<int32_t>(x), static_cast<int32_t>(z)}.key(), now.At(x));
     };
-    for (size_t run = 0; run < now.runs.size(); ++run) {
+    const bool looks_ahead = was.runs[2] != was.runs[1] || now.runs[2] != now.runs[1];
+    for (size_t run = 0; run < (looks_ahead ? 3 : 2); ++run) {
       ForEachOutside(was.runs[run], now.runs[run], visit);
       ForEachOutside(now.runs[run], was.runs[run], visit);
     }

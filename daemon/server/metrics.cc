@@ -47,6 +47,8 @@ std::vector<prometheus::MetricFamily> CollectState(const Metrics::Snapshot& snap
   auto& queued = gauge("vicinity_queued_items", "Claimed items still to be looked up or sent.").Add({});
   auto& over_budget =
       gauge("vicinity_over_budget_clients", "Clients that want more than their pools hold.").Add({});
+  auto& prefetching =
+      gauge("vicinity_prefetching_clients", "Clients whose world is still being read into RAM.").Add({});
   auto& items = gauge("vicinity_resident_items", "Items resident in clients, each of which uses one slot.");
   auto& bytes = gauge("vicinity_resident_bytes", "Decoded size of the items resident in clients.");
   auto& slots = gauge("vicinity_pool_slots", "Slots in the pools of all clients.");
@@ -56,6 +58,7 @@ std::vector<prometheus::MetricFamily> CollectState(const Metrics::Snapshot& snap
   }
   for (const v1::ClientStatus& client : status.clients()) {
     viewers.Increment(client.viewers_size());
+    prefetching.Increment(client.prefetching() ? 1 : 0);
     queued.Increment(client.queued());
     over_budget.Increment(client.unplaced() > 0 ? 1 : 0);
     for (const v1::PoolStatus& pool : client.pools()) {

@@ -109,6 +109,7 @@ v1::ClientStatus Session::Status() const {
   status.set_sent_bytes(writer_.sent_bytes());
   if (source_ == nullptr) return status;
   const ClientStream& stream = source_->stream();
+  status.set_prefetching(prefetch_ != nullptr && (prefetch_->running || prefetch_->more));
   status.set_queued(stream.progress().queued);
   status.set_unplaced(stream.progress().unplaced);
   stream.viewers().ForEach([&](const Viewer& viewer) {

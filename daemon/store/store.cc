@@ -36,6 +36,15 @@ rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>
   return options;
 }
 
+// RocksDB starts a write-ahead log at every opening, and deletes old ones only after a write.
+void DeleteEmptyLogs(const std::filesystem::path& directory) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
+    if (entry.path().extension() == ".log" && entry.file_size(ignored) == 0)
+      std::filesystem::remove(entry, ignored);
+  }
+}
+
 rocksdb::WriteOptions Staged() {
   rocksdb::WriteOptions options;
   options.disableWAL = true;
@@ -55,6 +64,7 @@ Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)
 Store::~Store() = default;
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory, bool create) {
+  DeleteEmptyLogs(directory);
   rocksdb::DBOptions options;
   options.create_if_missing = create;
   options.create_missing_column_families = create;

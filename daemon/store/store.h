@@ -14,6 +14,7 @@ namespace vicinity {
 // A world's RocksDB: small records by key, and immutable payloads by content hash. Any thread.
 class Store {
  public:
+  // No other process may have it open.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory, bool create);
   ~Store();
 

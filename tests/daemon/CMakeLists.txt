@@ -1,0 +1,9 @@
+vicinity_test(pipeline_test
+  SOURCES pipeline_test.cc simulation_test.cc sim/model_client.cc sim/model_world.cc sim/simulation.cc
+  LIBRARIES vicinity_pipeline)
+vicinity_test(world_test SOURCES world_test.cc LIBRARIES vicinity_world)
+
+find_file(reflection_proto grpc/reflection/v1alpha/reflection.proto PATHS /usr/share/grpc-proto REQUIRED)
+string(REPLACE "/grpc/reflection/v1alpha/reflection.proto" "" grpc_protos ${reflection_proto})
+vicinity_proto_library(grpc_standard_messages MESSAGES ${grpc_protos} grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
+vicinity_test(server_test SOURCES lifecycle_test.cc protocol_test.cc LIBRARIES grpc_standard_messages PROGRAMS vicinityd)

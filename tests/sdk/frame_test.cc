@@ -1,0 +1,129 @@
+// The frame is never held up.
+#include <cmath>
+#include <csignal>
+
+#include "tests/sdk/game.h"
+
+namespace {
+
+thread_local bool counting = false;
+thread_local int heap_calls = 0;
+
+}  // namespace
+
+// The sanitizers replace the allocator themselves.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// Every heap call in the process, from any library and from operator new, comes through these.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
+#pragma GCC visibility push(default)
+extern "C" {
+void* __libc_malloc(size_t);
+void* __libc_calloc(size_t, size_t);
+void* __libc_realloc(void*, size_t);
+void* __libc_memalign(size_t, size_t);
+void __libc_free(void*);
+
+void* malloc(size_t bytes) noexcept { return heap_calls += counting ? 1 : 0, __libc_malloc(bytes); }
+void* calloc(size_t count, size_t bytes) noexcept {
+  return heap_calls += counting ? 1 : 0, __libc_calloc(count, bytes);
+}
+void* realloc(void* old, size_t bytes) noexcept {
+  return heap_calls += counting ? 1 : 0, __libc_realloc(old, bytes);
+}
+void* aligned_alloc(size_t alignment, size_t bytes) noexcept {
+  return heap_calls += counting ? 1 : 0, __libc_memalign(alignment, bytes);
+}
+void free(void* memory) noexcept { heap_calls += counting ? 1 : 0, __libc_free(memory); }
+}
+#pragma GCC visibility pop
+// NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name)
+#endif
+
+namespace vicinity::test {
+namespace {
+
+template <typename Function>
+int HeapCalls(const Function& function) {
+  heap_calls = 0;
+  counting = true;
+  function();
+  counting = false;
+  return heap_calls;
+}
+
+TEST(Frame, MovingPollingAndQueryingNeverTouchTheHeap) {
+  const TestWorld world;
+  ASSERT_TRUE(world.Import(GridOf(40, 8)).ok());
+  const auto client = Client::Connect({.world = world.path()});
+  Viewer viewer;
+  ASSERT_GT(
+      HeapCalls([&] { viewer = client->AddViewer({.distance = 2}, "a name too long for a small string"); }),
+      0)
+      << "the count must see into the SDK";
+
+  std::array<uint32_t, 4096> cells{};
+  std::array<Patch, 64> patches{};
+  vic_region_map map = {.size = sizeof(map)};
+  std::array<int, 16> seen{};
+  double x = 0;
+  const auto frame = [&] {
+    viewer.MoveTo({x, 0, 100}, {40, 0, 0});
+    viewer.MoveTo({NAN, 0, 0});
+    for (const Event& event : client->Poll()) {
+      ++seen.at(event.type);
+      size_t count = 0;
+      if (client->Region(event))
+        vic_get_uncovered(client->handle(), event.item, patches.data(), patches.size(), &count);
+    }
+    viewer.ready();
+    client->GroundAt(x, 100);
+    vic_get_region_map(client->handle(), viewer.handle(), &map, cells.data(), cells.size());
+  };
+  for (int step = 0; step < 400; ++step) {
+    x = step % 100 * 12.5;
+    if (step == 50) viewer.Set({.distance = 5});
+    if (step == 100) client->Set({.region_slots = 12});
+    if (step == 150) client->Set(Settings{});
+    if (step == 200) world.KillDaemon();
+    if (step == 250 || step == 300) {
+      ASSERT_TRUE(
+          world.Import(GridOf(40, 8, step == 250 ? 32 : 64), [](int64_t i, int64_t j) { return -Ramp(i, j); })
+              .ok());
+    }
+    ASSERT_EQ(HeapCalls([&] { client->Sync(); }), 0);
+    ASSERT_TRUE(Eventually([&] {
+      EXPECT_EQ(HeapCalls(frame), 0) << "step " << step;
+      return client->stats().settled != 0;
+    }));
+  }
+  for (uint32_t type = VIC_EVENT_LOAD; type <= VIC_EVENT_DISCONNECTED; ++type)
+    EXPECT_GT(seen.at(type), 0) << "event " << type;
+}
+
+// A call that waited for the daemon would hang here.
+TEST(Frame, NothingWaitsForAFrozenDaemon) {
+  const TestWorld world;
+  ASSERT_TRUE(world.Import(GridOf(40, 8)).ok());
+  Game game(world);
+  Viewer viewer = game.Place({.distance = 1, .levels = 1}, Middle(1, 1));
+  const auto pid = static_cast<pid_t>(world.DaemonPid());
+  ASSERT_GT(pid, 0);
+  kill(pid, SIGSTOP);
+  {
+    Game late(world);
+    late.client->AddViewer().MoveTo({});
+    late.Poll();
+    for (int frame = 0; frame < 100000; ++frame) {
+      viewer.MoveTo({frame / 100.0, 0, 48});
+      game.Poll();
+    }
+    EXPECT_FALSE(late.client->stats().connected);
+  }
+  EXPECT_FALSE(viewer.ready());
+  kill(pid, SIGCONT);
+  game.Settle();
+  EXPECT_TRUE(viewer.ready());
+}
+
+}  // namespace
+}  // namespace vicinity::test
