@@ -26,7 +26,7 @@ absl::StatusOr<Response> Call(const std::string& address, Method<Request, Respon
   context.set_deadline(std::chrono::system_clock::now() + kPatience);
   Stub stub(OpenChannel(address));
   Response response;
-  const absl::Status status = FromGrpc((stub.*method)(&context, Request(), &response));
+  absl::Status status = FromGrpc((stub.*method)(&context, Request(), &response));
   if (status.ok()) return response;
   // A server that shuts down cancels the calls that it has not answered.
   if (absl::IsUnavailable(status) || absl::IsCancelled(status)) {
@@ -83,7 +83,7 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
   const absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);
   if (absl::IsUnavailable(status.status())) return std::nullopt;
   VIC_RETURN_IF_ERROR(status.status());
-  const absl::Status asked = Call(*address, &Stub::Stop).status();
+  absl::Status asked = Call(*address, &Stub::Stop).status();
   if (!asked.ok() && !absl::IsUnavailable(asked)) return asked;
   if (os::WaitForExit(status->pid(), kPatience)) return status->pid();
   return absl::DeadlineExceededError(absl::StrCat("The daemon, process ", status->pid(), ", still runs ",

@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // A little under what generated terrain takes on disk, pyramid included.
-constexpr double kStoredBytesPerSample = 4;
+constexpr double kStoredBytesPerSample = 3.5;
 constexpr double kMaxSamples = 1e11;
 
 struct GenerateOptions {

@@ -1,7 +1,7 @@
 #include "cli/probe/probe.h"
 
 #include <algorithm>
-#include <iostream>
+#include <cstdio>
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
@@ -25,11 +25,21 @@ Lines:
   ready             Whether the ground around the viewer is resident
   stats, map        The SDK's statistics; the viewer's region map)";
 
+// A carriage return ends a line too, so CRLF reads as a line and a blank one. False at the end of the input.
+bool ReadLine(std::string& line) {
+  line.clear();
+  for (int next = std::getchar(); next != EOF; next = std::getchar()) {
+    if (next == '\n' || next == '\r') return true;
+    line += static_cast<char>(next);
+  }
+  return !line.empty();
+}
+
 std::vector<std::string> Words(const std::string& line) {
   // Editors put a byte-order mark at the start, and text from a web page has no-break spaces.
   std::vector<std::string> words =
       absl::StrSplit(absl::StrReplaceAll(line, {{"\xEF\xBB\xBF", " "}, {"\xC2\xA0", " "}}),
-                     absl::ByAnyChar(" \t\r\v\f\x1A"), absl::SkipEmpty());
+                     absl::ByAnyChar(" \t\v\f\x1A"), absl::SkipEmpty());
   words.erase(std::ranges::find_if(words, [](const std::string& word) { return word[0] == '#'; }),
               words.end());
   return words;
@@ -39,7 +49,7 @@ absl::Status RunProbe(const Globals& globals) {
   Probe probe;
   VIC_RETURN_IF_ERROR(probe.Connect(globals));
   bool first = true;
-  for (std::string line; std::getline(std::cin, line); first = false) {
+  for (std::string line; ReadLine(line); first = false) {
     if (first && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
       return absl::InvalidArgumentError("The probe's input is UTF-16. Save it as UTF-8.");
     }

@@ -176,7 +176,7 @@ TEST_F(ProbeTest, RefusesEachBadLineAndGoesOn) {
 
 TEST_F(ProbeTest, ReadsScriptsAsEditorsSaveThem) {
   const Transcript out = Probe(
-      "\xEF\xBB\xBF# a walk\r\n\r\n  at\t+4  0.0\t8e0 # start\r\n \t \r\nsettle \r\nheight\xC2\xA0"
+      "\xEF\xBB\xBF# a walk\r\n\r\n  at\t+4  0.0\t8e0 # start\r\n \t \r\nsettle \rheight\xC2\xA0"
       "4 8");
   ASSERT_THAT(out.replies, SizeIs(3));
   EXPECT_EQ(out.replies[2].at("height"), 6);
