@@ -27,7 +27,8 @@ struct Header {
 };
 static_assert(sizeof(Header) == 6);
 
-constexpr int kCompressionLevel = 9;
+// Higher levels take several times as long on real terrain, and save one or two percent.
+constexpr int kCompressionLevel = 4;
 
 const char* AsChars(const std::byte* bytes) { return reinterpret_cast<const char*>(bytes); }
 

@@ -12,7 +12,8 @@ namespace {
 
 using google::protobuf::io::CodedOutputStream;
 
-constexpr size_t kMaxMessageBytes = 1 << 20;
+// The largest strip on top of this is still under 2 MiB.
+constexpr size_t kMaxMessageBytes = 1280 << 10;
 // A buffer of its own costs more than copying this much.
 constexpr size_t kCopyBelowBytes = 1024;
 

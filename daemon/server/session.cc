@@ -8,9 +8,9 @@
 namespace vicinity {
 namespace {
 
-// Payload bytes in one message: small enough to stay in the decoder's cache, and for urgent items to
-// overtake.
-constexpr size_t kResponseBytes = 256 << 10;
+// Payload bytes in one message. Each message costs several thread wake-ups on both sides, so small ones leave the
+// machine idle. Urgent items can overtake only between messages.
+constexpr size_t kResponseBytes = 1 << 20;
 
 }  // namespace
 
