@@ -10,8 +10,8 @@
 
 namespace vicinity {
 
-// Keeps gRPC initialised until the process ends. Left to itself it shuts down with its last channel or server, and
-// that can wait ten seconds for one of its pollers.
+// Keeps gRPC initialised until the process ends. Left to itself it shuts down with its last channel or
+// server, and that can wait ten seconds for one of its pollers.
 void KeepGrpcRunning();
 
 // A connection of its own to a daemon, made on first use.

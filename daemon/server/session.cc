@@ -8,8 +8,8 @@
 namespace vicinity {
 namespace {
 
-// Payload bytes in one message. Each message costs several thread wake-ups on both sides, so small ones leave the
-// machine idle. Urgent items can overtake only between messages.
+// Payload bytes in one message. Each message costs several thread wake-ups on both sides, so small ones leave
+// the machine idle. Urgent items can overtake only between messages.
 constexpr size_t kResponseBytes = 1 << 20;
 
 }  // namespace
