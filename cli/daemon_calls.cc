@@ -76,8 +76,10 @@ absl::StatusOr<std::string> GetMetrics(const Globals& globals) {
 
 absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
   VIC_RETURN_IF_ERROR(globals.CheckTarget());
-  const std::optional<std::string> address =
-      globals.world.empty() ? globals.address : FindDaemon(globals.world);
+  std::optional<std::string> address = globals.address;
+  if (!globals.world.empty()) {
+    VIC_ASSIGN_OR_RETURN(address, AwaitDaemon(globals.world));
+  }
   if (!address) return std::nullopt;
   // The id is asked for first, as the daemon may be gone before its answer to Stop is.
   const absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);

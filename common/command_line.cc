@@ -21,12 +21,13 @@ bool ParseNumber(const std::string& text, double& number) { return absl::SimpleA
 template <typename T>
 void AddNumber(CLI::App& app, const std::string& names, const std::string& placeholder, T& value, T least,
                T most, const std::string& help) {
-  const auto parse = [=, &value](const std::string& text) {
-    if (ParseNumber(text, value) && value >= least && value <= most) return;
+  const CLI::callback_t parse = [=, &value](const CLI::results_t& results) {
+    const std::string& text = results.back();
+    if (ParseNumber(text, value) && value >= least && value <= most) return true;
     throw CLI::ValidationError(absl::StrCat(names, " takes a ", std::is_integral_v<T> ? "whole " : "",
                                             "number from ", least, " to ", most, ", not \"", text, "\""));
   };
-  app.add_option_function<std::string>(names, parse, help)->type_name(placeholder);
+  app.add_option(names, parse, help)->type_name(placeholder);
 }
 
 }  // namespace

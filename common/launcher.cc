@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <thread>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -16,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr auto kHandoverTimeout = std::chrono::seconds(10);
 constexpr auto kStartTimeout = std::chrono::seconds(60);
 
 absl::StatusOr<fs::path> DaemonProgram(const LaunchOptions& options) {
@@ -33,6 +35,20 @@ std::optional<std::string> FindDaemon(const fs::path& world) {
   const absl::StatusOr<fs::path> socket = SocketPath(world);
   if (!socket.ok() || !os::IsListening(*socket)) return std::nullopt;
   return "unix:" + socket->string();
+}
+
+absl::StatusOr<std::optional<std::string>> AwaitDaemon(const fs::path& world) {
+  const auto deadline = std::chrono::steady_clock::now() + kHandoverTimeout;
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (auto address = FindDaemon(world)) return address;
+    if (!absl::IsAlreadyExists(os::LockDirectory(DatabasePath(world)).status())) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return absl::FailedPreconditionError(
+      absl::StrCat("A daemon is already running on ", world.string(),
+                   " but cannot be reached: it is another user's, it has another VICINITY_RUNTIME_DIR, or "
+                   "its socket was deleted. "
+                   "End that vicinityd with SIGTERM."));
 }
 
 absl::StatusOr<std::string> FindOrStartDaemon(const LaunchOptions& options) {

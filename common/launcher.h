@@ -22,6 +22,10 @@ struct LaunchOptions {
 // The gRPC address of the daemon that serves `world`, if there is one.
 std::optional<std::string> FindDaemon(const std::filesystem::path& world);
 
+// The same, but waits for a daemon that has the world open and is still starting or already stopping. Fails
+// if that one stays out of reach.
+absl::StatusOr<std::optional<std::string>> AwaitDaemon(const std::filesystem::path& world);
+
 // The same, but starts one if need be. Of several that are started at once, one stays and all callers get it.
 absl::StatusOr<std::string> FindOrStartDaemon(const LaunchOptions& options);
 

@@ -28,6 +28,8 @@ class File {
   ~File();
 
   int get() const { return descriptor_; }
+  // Names this very file for as long as it is open, whatever becomes of the path it was opened by.
+  std::filesystem::path path() const;
 
  private:
   int descriptor_;

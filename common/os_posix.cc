@@ -83,6 +83,8 @@ File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+fs::path File::path() const { return absl::StrCat("/proc/self/fd/", descriptor_); }
+
 absl::StatusOr<File> LockDirectory(const fs::path& directory) {
   File file(open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (file.get() < 0) return Failure("open", directory);

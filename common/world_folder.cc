@@ -76,7 +76,9 @@ absl::Status CreateFolder(const fs::path& folder) {
 }
 
 absl::Status BeginWorld(const fs::path& folder) {
-  return os::WriteFileDurably(folder / kUnfinishedMarker, absl::StrCat(kMarkerText, kFormatVersion, "\n"));
+  VIC_RETURN_IF_ERROR(
+      os::WriteFileDurably(folder / kUnfinishedMarker, absl::StrCat(kMarkerText, kFormatVersion, "\n")));
+  return CreateFolder(DatabasePath(folder));
 }
 
 absl::Status FinishWorld(const fs::path& folder) {
@@ -86,12 +88,9 @@ absl::Status FinishWorld(const fs::path& folder) {
 fs::path DatabasePath(const fs::path& folder) { return folder / "db"; }
 
 absl::StatusOr<fs::path> SocketPath(const fs::path& folder) {
-  // The identity tells a world from a deleted one of the same name whose daemon still lingers.
-  VIC_ASSIGN_OR_RETURN(const std::string identity, os::DirectoryIdentity(folder));
+  VIC_ASSIGN_OR_RETURN(const std::string identity, os::DirectoryIdentity(DatabasePath(folder)));
   VIC_ASSIGN_OR_RETURN(const fs::path directory, os::PrivateRuntimeDirectory());
-  std::error_code error;
-  const uint64_t hash = Hash64(absl::StrCat(identity, fs::canonical(folder, error).string()));
-  if (error) return Unreadable(folder, error);
+  const uint64_t hash = Hash64(identity);
   fs::path socket = directory / absl::StrCat(absl::Hex(hash, absl::kZeroPad16), ".sock");
   if (socket.native().size() > kMaxSocketPath) {
     return absl::FailedPreconditionError(

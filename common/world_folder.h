@@ -24,9 +24,12 @@ absl::Status CreateFolder(const std::filesystem::path& folder);
 absl::Status BeginWorld(const std::filesystem::path& folder);
 absl::Status FinishWorld(const std::filesystem::path& folder);
 
+// A daemon holds the lock on this directory.
 std::filesystem::path DatabasePath(const std::filesystem::path& folder);
 
-// Where the daemon of an existing folder listens: a short path, the same however the folder is named.
+// Where a world's daemon listens. The path is short, and depends on which directory the database is and not
+// on its name: a world that is moved keeps its daemon, and one that is made in place of another does not get
+// the old one's.
 absl::StatusOr<std::filesystem::path> SocketPath(const std::filesystem::path& folder);
 
 }  // namespace vicinity

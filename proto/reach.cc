@@ -86,9 +86,10 @@ bool CoversWorld(const Grid& grid, const Reach& reach, int level) {
 
 double RequiredRadius(const Grid& grid, const Reach& reach) {
   const double regions = reach.circle ? std::floor(reach.distance / std::numbers::sqrt2) : reach.distance;
-  // The factor keeps rounding from carrying the radius over the window's edge.
-  return std::min(reach.required_radius,
-                  0.999 * regions * std::min(grid.RegionMetres(0, 0), grid.RegionMetres(1, 0)));
+  // The outermost wanted regions must not be required the moment a border is crossed: in a full pool they
+  // take the place of the ring behind only once the viewer is well past it.
+  const double metres = std::min(grid.RegionMetres(0, 0), grid.RegionMetres(1, 0));
+  return std::min(reach.required_radius, std::max(0.0, regions - 0.25) * metres);
 }
 
 uint64_t RequiredSlots(const Grid& grid, std::span<const Reach> viewers) {

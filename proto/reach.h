@@ -50,7 +50,7 @@ int LevelsInUse(const Grid& grid, const Reach& reach);
 // Whether `level` is wanted from edge to edge, wherever the viewer is.
 bool CoversWorld(const Grid& grid, const Reach& reach, int level);
 
-// The required radius, cut down to what the wanted window holds wherever the viewer stands in its region.
+// The required radius, cut down to a quarter of a region less than what the wanted window always holds.
 double RequiredRadius(const Grid& grid, const Reach& reach);
 
 // Slots that hold everything these viewers can retain, wherever they are.

@@ -54,7 +54,8 @@ class Interest {
   // Drops every claim.
   virtual void Release(SetClaim set) = 0;
 
-  // For an item that this interest claims.
+  // For an item that this interest claims. One that is only retained should rank behind all that are wanted,
+  // unless a small step would make it wanted again.
   virtual Rank RankOf(const ItemKey& key) const = 0;
   // A box around the viewer in which all that could be required is `complete`.
   virtual Box CompleteBounds(absl::FunctionRef<bool(const ItemKey&)> complete) const = 0;

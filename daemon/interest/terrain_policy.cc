@@ -9,6 +9,11 @@ namespace {
 
 // In level-0 regions.
 constexpr double kRankInterval = 1.0 / 16;
+// How far into a region, in its widths, a viewer must be for the ring behind it to give way to anything
+// wanted.
+constexpr double kBorderMargin = 1.0 / 8;
+// A rank behind those of all wanted regions.
+constexpr double kLeftBehind = 8.0 * kMaxDistance;
 // Regions past the required radius that the bounds may reach, so that they outlast a round trip.
 constexpr int64_t kBoundsSlack = 2;
 
@@ -112,6 +117,7 @@ class TerrainInterest final : public Interest {
     if (footprints_[id.level].whole && id.level > 0) return {Tier::kCover, 0, 0};
 
     const Gap gap = GapTo(id, position_);
+    if (IsLeftBehind(id)) return {Tier::kDetail, kLeftBehind + gap.whole, kLeftBehind + gap.whole};
     if (id.level == 0 && gap.required) {
       // The region underfoot comes before one whose edge the viewer stands on.
       const bool underfoot = footprints_[0].centre == glm::i64vec2(id.x, id.z);
@@ -192,6 +198,19 @@ class TerrainInterest final : public Interest {
     // The viewer may be up to one interval away from where ranks were last refreshed.
     return {std::hypot(whole[0], whole[1]), reach_.circle ? std::hypot(past[0], past[1]) : square,
             square <= kRankInterval};
+  }
+
+  // Whether a region is only retained, and would not be wanted after a small step either.
+  bool IsLeftBehind(const RegionId& id) const {
+    const Footprint& footprint = footprints_[id.level];
+    if (footprint.RowAt(id.z).At(id.x) == Strength::kWant) return false;
+    glm::i64vec2 offset(id.x, id.z);
+    for (int axis = 0; axis < 2; ++axis) {
+      const double step = kBorderMargin * grid_.RegionMetres(axis, id.level);
+      offset[axis] -= std::clamp(offset[axis], grid_.RegionAt(axis, id.level, position_[axis] - step),
+                                 grid_.RegionAt(axis, id.level, position_[axis] + step));
+    }
+    return !footprint.wanted.Row(offset[1]).Contains(offset[0]);
   }
 
   bool FarApart(const glm::dvec2& a, const glm::dvec2& b) const {

@@ -61,6 +61,7 @@ absl::Status ApplySettings(const v1::Settings& settings, const StoredTerrain* te
   }
   stream.SetConcurrentLoads(settings.concurrent_loads() == 0 ? kDefaultConcurrentLoads
                                                              : settings.concurrent_loads());
+  stream.SetMaxUnpolled(settings.max_unpolled());
   const bool fits = terrain == nullptr || WholeWorldSlots(terrain->grid()) <= kMaxRegionSlots;
   stream.SetStreaming(settings.streaming() == v1::STREAMING_PAUSED        ? StreamingState::kPaused
                       : settings.streaming() == v1::STREAMING_OFF && fits ? StreamingState::kOff
@@ -90,7 +91,7 @@ absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, H
 }
 
 absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const StoredTerrain* terrain) {
-  const std::vector<uint32_t> layers(resume.layers().begin(), resume.layers().end());
+  std::vector<uint32_t> layers(resume.layers().begin(), resume.layers().end());
   for (const uint32_t layer : layers) {
     if (terrain == nullptr || layer >= terrain->layers().size() || std::ranges::count(layers, layer) > 1) {
       return absl::InvalidArgumentError(
@@ -128,6 +129,7 @@ absl::Status ApplyCommand(const v1::Command& command, const StoredTerrain* terra
   }
   VIC_ASSIGN_OR_RETURN(const Rooms released, ReadRooms(command.released()));
   for (const ItemKind kind : kItemKinds) stream.Release(kind, released[kind]);
+  stream.Polled(command.polled());
   stream.SetCommand(command.number());
   return absl::OkStatus();
 }

@@ -80,14 +80,14 @@ void Loop::Post(Task task) {
 }
 
 bool Loop::Call(const Task& task) {
-  // The promise is kept when the last copy of the posted task goes, whether it ran or was dropped.
+  // A task that is dropped breaks its promise, which ends the wait too.
   bool ran = false;
-  std::promise<void> gone;
-  std::future<void> future = gone.get_future();
-  Post([&, guard = std::shared_ptr<void>(
-               nullptr, [promise = std::move(gone)](void*) mutable { promise.set_value(); })] {
+  auto promise = std::make_shared<std::promise<void>>();
+  const std::future<void> future = promise->get_future();
+  Post([&, promise = std::move(promise)] {
     task();
     ran = true;
+    promise->set_value();
   });
   future.wait();
   return ran;

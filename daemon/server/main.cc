@@ -28,14 +28,14 @@ struct Flags {
 
 // Null if another daemon serves the world and this one was started on demand, so is not needed after all.
 absl::StatusOr<std::unique_ptr<World>> OpenWorld(const fs::path& folder, bool on_demand) {
-  // Whoever holds the lock without serving is starting up or on its way out.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(on_demand ? 30 : 2);
+  // Another daemon may be in the middle of creating the world, or may go before it has served anyone.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
   while (true) {
     absl::StatusOr<std::unique_ptr<World>> world = World::Open(folder);
     if (!absl::IsAlreadyExists(world.status())) return world;
-    const bool served = FindDaemon(folder).has_value();
-    if (served && on_demand) return nullptr;
-    if (served || std::chrono::steady_clock::now() > deadline) return world;
+    VIC_ASSIGN_OR_RETURN(const std::optional<std::string> other, AwaitDaemon(folder));
+    if (other && on_demand) return nullptr;
+    if (other || std::chrono::steady_clock::now() > deadline) return world;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }

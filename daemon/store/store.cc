@@ -5,6 +5,7 @@
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 
+#include <regex>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -18,7 +19,10 @@ absl::Status Check(const rocksdb::Status& status) {
   const absl::StatusCode code = status.IsCorruption() ? absl::StatusCode::kDataLoss
                                 : status.IsNoSpace()  ? absl::StatusCode::kResourceExhausted
                                                       : absl::StatusCode::kInternal;
-  return {code, absl::StrCat("The world's database failed: ", status.ToString())};
+  // The directory was opened by its descriptor, which means nothing to a user.
+  static const std::regex kDescriptor("/proc/self/fd/[0-9]+");
+  return {code, absl::StrCat("The world's database failed: ",
+                             std::regex_replace(status.ToString(), kDescriptor, "db"))};
 }
 
 rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache,

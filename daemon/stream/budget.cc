@@ -21,9 +21,20 @@ void Budget::Admit(Root& root) {
   }
 }
 
+void Budget::Request(Root& root) {
+  waiting_.Add(root);
+  newly_waiting_.push_back(&root);
+}
+
+void Budget::Rerank() {
+  waiting_.Rerank();
+  reconsider_all_ = true;
+}
+
 void Budget::Withdraw(Root& root) {
   if (!std::exchange(root.admitted, false)) return waiting_.Remove(root);
   admitted_.erase(&root);
+  reconsider_all_ = true;
   for (const auto& [entry, group_end] : root.closure) {
     if (--entry->admissions > 0) continue;
     used_[entry->key.kind] -= {1, entry->charged_bytes};
@@ -34,20 +45,23 @@ void Budget::Withdraw(Root& root) {
 Budget::Plan Budget::MakePlan() {
   Plan plan;
   if (!Fits(used_)) MakeRoom(nullptr, plan);
-  for (auto next = waiting_.begin(); next != waiting_.end();) {
-    Root& root = **next;
-    if (!Fits(UsedWith(&root))) {
-      const absl::Status alone = CheckFitsAlone(root);
-      if (!alone.ok()) plan.too_large.emplace_back(&root, alone);
-      if (!alone.ok() || !MakeRoom(&root, plan)) {
-        ++next;
-        continue;
-      }
-    }
-    next = waiting_.erase(next);
-    Admit(root);
-    plan.admitted.push_back(&root);
+  std::vector<Root*> candidates = std::exchange(newly_waiting_, {});
+  if (reconsider_all_) {
+    candidates.assign(waiting_.begin(), waiting_.end());
+  } else {
+    std::ranges::sort(candidates, ByDistance());
   }
+  for (Root* root : candidates) {
+    if (!Fits(UsedWith(root))) {
+      const absl::Status alone = CheckFitsAlone(*root);
+      if (!alone.ok()) plan.too_large.emplace_back(root, alone);
+      if (!alone.ok() || !MakeRoom(root, plan)) continue;
+    }
+    waiting_.Remove(*root);
+    Admit(*root);
+    plan.admitted.push_back(root);
+  }
+  reconsider_all_ = !plan.displaced.empty();
   incumbents_.reset();
   return plan;
 }

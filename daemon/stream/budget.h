@@ -30,13 +30,14 @@ class Budget {
   // Gives a root its place back after a Relink(). If it has grown, the next MakePlan() finds the room.
   void Admit(Root& root);
   // Queues a resolved root for a place.
-  void Request(Root& root) { waiting_.Add(root); }
+  void Request(Root& root);
   // Takes back its place or its request. Must come before the root's closure changes.
   void Withdraw(Root& root);
-  void Rerank() { waiting_.Rerank(); }
+  void Rerank();
+  void CapacityChanged() { reconsider_all_ = true; }
 
-  // Sheds what no longer fits, then places the waiting roots, best first. Unless a pool is full, the work
-  // follows the number of those.
+  // Sheds what no longer fits, then places the waiting roots, best first. Those that found no place before
+  // are tried again only if room, ranks or capacity have changed since.
   Plan MakePlan();
 
   // Items that lost their last admitted root since the last call. They may have gained one again.
@@ -67,6 +68,8 @@ class Budget {
   Rooms used_;
   absl::flat_hash_set<Root*> admitted_;
   RootQueue<ByDistance> waiting_;
+  std::vector<Root*> newly_waiting_;
+  bool reconsider_all_ = false;
   std::optional<std::vector<Incumbent>> incumbents_;
   std::vector<ItemKey> released_;
 };

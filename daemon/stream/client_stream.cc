@@ -26,6 +26,7 @@ void ClientStream::Resume(std::span<const std::pair<ItemKey, Held>> held, const 
 void ClientStream::SetPool(ItemKind kind, const Room& capacity) {
   if ((capacity.slots == 0) != (capacity_[kind].slots == 0)) viewers_.PoolsChanged();
   capacity_[kind] = capacity;
+  budget_.CapacityChanged();
   plan_due_ = true;
 }
 

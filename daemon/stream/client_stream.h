@@ -40,6 +40,8 @@ class ClientStream {
   void SetStreaming(StreamingState state);
   void SetConcurrentLoads(uint32_t count) { sender_.SetConcurrentLoads(count); }
   void Release(ItemKind kind, const Room& room) { holdings_.Release(kind, room); }
+  void SetMaxUnpolled(uint32_t count) { sender_.SetMaxUnpolled(count); }
+  void Polled(uint32_t count) { sender_.Polled(count); }
   void SetCommand(uint64_t number) { command_ = number; }
 
   // ---- From the world

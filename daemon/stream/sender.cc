@@ -155,6 +155,7 @@ bool Sender::Start(const Entry& entry, const Rank& rank) {
   // The extra lane lets required items overtake loads that are slow to read or long to send.
   const size_t lanes = concurrent_loads_ + (rank.tier == Tier::kRequired ? 1 : 0);
   if (loads_.size() >= lanes || reads_ >= 2 * lanes) return false;
+  if (rank.tier != Tier::kRequired && unpolled_ + loads_.size() >= max_unpolled_) return false;
 
   const ItemKind kind = entry.key.kind;
   const Held* held = holdings_.Find(entry.key);
@@ -191,6 +192,7 @@ void Sender::Finish(std::vector<Load>::iterator load, Output& output) {
   const Entry& entry = *ledger_.FindEntry(load->key);
   holdings_.Finish(load->ticket, load->key, std::move(load->description), output);
   loads_.erase(load);
+  ++unpolled_;
 
   // StartLoads() stops at the first root that lacks a lane, so it might not reach those that this item ends.
   std::vector<Root*> roots;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -23,6 +24,9 @@ class Sender {
   void Remove(Root& root) { queue_.Remove(root); }
   void Rerank() { queue_.Rerank(); }
   void SetConcurrentLoads(size_t count) { concurrent_loads_ = count; }
+  // See Settings.max_unpolled and Command.polled in stream.proto.
+  void SetMaxUnpolled(size_t count) { max_unpolled_ = count == 0 ? SIZE_MAX : count; }
+  void Polled(size_t count) { unpolled_ -= std::min(count, unpolled_); }
 
   // If the read failed and still matters, returns the item that it was for.
   std::optional<ItemKey> PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
@@ -69,6 +73,8 @@ class Sender {
   Holdings& holdings_;
   Source& source_;
   size_t concurrent_loads_ = 1;
+  size_t max_unpolled_ = SIZE_MAX;
+  size_t unpolled_ = 0;
   RootQueue<ByUrgency> queue_;
   std::vector<Load> loads_;
   std::vector<Root*> done_;

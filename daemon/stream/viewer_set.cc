@@ -76,7 +76,6 @@ void ViewerSet::ReportBounds(const Ledger& ledger, const Holdings& holdings, Out
     }
     if (std::exchange(found->second.reported_bounds, bounds) != bounds) output.Bounds(id, bounds);
   }
-  // Last, so that a viewer that takes over from one that preloaded its destination is ready throughout.
   for (const ViewerId id : std::exchange(departed_, {})) output.Bounds(id, {});
 }
 

@@ -8,24 +8,32 @@
 
 namespace vicinity {
 
+namespace {
+
+absl::StatusOr<os::File> Lock(const std::filesystem::path& directory, const std::filesystem::path& folder) {
+  absl::StatusOr<os::File> lock = os::LockDirectory(directory);
+  if (!absl::IsAlreadyExists(lock.status())) return lock;
+  return absl::AlreadyExistsError(absl::StrCat("Another daemon is already running on ", folder.string(),
+                                               ". Use that one, or end it with `vicinity -w DIR stop`."));
+}
+
+}  // namespace
+
 absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& folder) {
   VIC_RETURN_IF_ERROR(InspectFolder(folder).status());
   VIC_RETURN_IF_ERROR(CreateFolder(folder));
-  absl::StatusOr<os::File> lock = os::LockDirectory(folder);
-  if (absl::IsAlreadyExists(lock.status())) {
-    return absl::AlreadyExistsError(absl::StrCat("Another daemon is already running on ", folder.string(),
-                                                 ". Use that one, or end it with `vicinity -w DIR stop`."));
-  }
-  VIC_RETURN_IF_ERROR(lock.status());
-
-  // Only with the lock held can the answer be relied on.
+  // Only with the folder locked can the answer be relied on.
+  VIC_ASSIGN_OR_RETURN(const os::File opening, Lock(folder, folder));
   VIC_ASSIGN_OR_RETURN(const FolderState state, InspectFolder(folder));
   const bool create = state == FolderState::kVacant;
   if (create) VIC_RETURN_IF_ERROR(BeginWorld(folder));
-  VIC_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(DatabasePath(folder), create));
+  VIC_ASSIGN_OR_RETURN(os::File lock, Lock(DatabasePath(folder), folder));
+  // RocksDB deletes files that it does not know, so it must never see another world that takes this one's
+  // path.
+  VIC_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(lock.path(), create));
   if (create) VIC_RETURN_IF_ERROR(FinishWorld(folder));
 
-  std::unique_ptr<World> world(new World(*std::move(lock), std::move(store)));
+  std::unique_ptr<World> world(new World(std::move(lock), std::move(store)));
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root,
                        world->store_->GetRecord(TerrainKey(kBaseOverlay)));
   if (root) {

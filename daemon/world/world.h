@@ -10,7 +10,7 @@
 
 namespace vicinity {
 
-// An open world: the lock on its folder, its store, and what it holds now. Any thread.
+// An open world: the lock on its database, its store, and what it holds now. Any thread.
 class World {
  public:
   // Creates the world if the folder is vacant. AlreadyExists if another daemon has it open.

@@ -30,7 +30,7 @@ static int resize(physics* world, uint32_t count) {
 static int handle(const vic_client* client, const vic_event* event, physics* world) {
   if (event->result != VIC_OK) {
     fprintf(stderr, "%s\n", event->message);
-    return 0;
+    return event->result == VIC_ERROR_UNAVAILABLE; /* The SDK reconnects by itself. */
   }
   if (event->item.kind != VIC_KIND_REGION) return 1;
   if (event->type == VIC_EVENT_POOL) return resize(world, event->slot_count);

@@ -25,7 +25,8 @@ int main(int argc, char** argv) {
       if (event.IsLoad(vicinity::Kind::kRegion) || event.IsUpdate(vicinity::Kind::kRegion)) {
         textures.Upload(event.slot(), client->Region(event).heights());
       }
-      if (event.result != VIC_OK) return std::fprintf(stderr, "%s\n", event.message), 1;
+      if (event.result != VIC_OK) std::fprintf(stderr, "%s\n", event.message);
+      if (event.result == VIC_ERROR_NOT_FOUND || event.result == VIC_ERROR_REFUSED) return 1;
     }
     if (player.ready()) position.x += velocity.x / 60;  // Physics waits for the ground.
     std::this_thread::sleep_for(std::chrono::milliseconds(16));

@@ -7,6 +7,7 @@
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "sdk/src/sizing.h"
+#include "sdk/src/terrain_queries.h"
 
 namespace vicinity::sdk {
 namespace {
@@ -92,8 +93,8 @@ void Client::Wait(std::chrono::milliseconds timeout) {
   while (true) {
     std::unique_lock lock(mailbox_.lock);
     Publish();
-    const bool link_has_work =
-        mailbox_.requests.command != mailbox_.report.command || !mailbox_.returned.empty();
+    const bool link_has_work = mailbox_.requests.command != mailbox_.report.command ||
+                               !mailbox_.returned.empty() || mailbox_.polled > 0;
     const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
                                aging_room_ > 0 || viewers_.checks_due() || BudgetNews();
     lock.unlock();
@@ -141,7 +142,7 @@ bool Client::Publish() {
     news = news || aging_.front().retired != nullptr || aging_.front().table != nullptr;
     mailbox_.returned.splice(mailbox_.returned.end(), aging_, aging_.begin());
   }
-  if (!news) return false;
+  if (!news && mailbox_.polled == 0) return false;
   const bool asleep = std::exchange(mailbox_.link_asleep, false);
   return std::exchange(urgent_, false) || asleep;
 }
@@ -150,12 +151,14 @@ std::span<const vic_event> Client::Poll() {
   ++polls_;
   events_.clear();
   if (mailbox_.lock.try_lock()) {
-    const bool wake = Publish();
     Notices taken(&host_.memory);
     TakeNotices(taken);
+    const bool wake = Publish();
     mailbox_.lock.unlock();
     if (wake) mailbox_.link_signal.Notify();
+    const uint64_t revision = table_->revision();
     for (Notice& notice : taken) Apply(notice);
+    if (table_->revision() != revision) viewers_.CheckAll();
     aging_.splice(aging_.end(), taken);
   }
   ReportChanges();
@@ -172,13 +175,14 @@ void Client::TakeNotices(Notices& taken) {
     Notice& notice = mailbox_.inbox.front();
     // The game must get to read a region before a later notice retires it.
     if (notice.retired != nullptr && notice.retired->serial > taken_before) break;
-    if (notice.type != Notice::Type::kBounds && notice.type != Notice::Type::kRestart &&
+    if (notice.type != Notice::Type::kBounds && notice.type != Notice::Type::kVoidBounds &&
         ++events > budget.events_per_poll)
       break;
     if (notice.region != nullptr) {
       bytes += notice.region->layout->info.slot_bytes;
       if (++loads > budget.loads_per_poll || (loads > 1 && bytes > budget.bytes_per_poll)) break;
       --mailbox_.report.unpolled;
+      ++mailbox_.polled;
     }
     notice.poll = polls_;
     mailbox_.taken = notice.serial;
@@ -212,12 +216,13 @@ void Client::Apply(Notice& notice) {
     case Notice::Type::kBounds:
       viewers_.SetBounds(notice.viewer, notice.bounds);
       break;
-    case Notice::Type::kRestart:
-      viewers_.Restart(notice.void_bounds);
+    case Notice::Type::kVoidBounds:
+      viewers_.VoidBounds();
       break;
     case Notice::Type::kTerrain:
       layout_.swap(notice.layout);
       terrain_known_ = true;
+      viewers_.CheckAll();
       AddEvent(VIC_EVENT_TERRAIN);
       break;
     case Notice::Type::kPool: {
@@ -284,7 +289,14 @@ bool Client::Ready(vic_viewer viewer) const {
   // Without a pool the daemon streams no ground, and so finds none missing.
   const bool starved =
       layout_ != nullptr && stats_.region_slots == 0 && (host_.all_layers || !host_.layers.empty());
-  return !starved && viewers_.Ready(viewer, layout_.get());
+  const Seat& seat = viewers_.SeatOf(viewer);
+  if (seat.id == 0 || starved) return false;
+  const double radius = layout_ != nullptr ? RequiredRadius(layout_->grid, seat.reach) : 0;
+  if (viewers_.BoundsOf(viewer).Contains(seat.position, radius)) return true;
+  // Bounds are a round trip behind. Ground is all that can be required, and another viewer may have loaded
+  // it.
+  return layout_ != nullptr &&
+         HasFinestGround(*table_, layout_->grid, {seat.position.x, seat.position.z}, radius);
 }
 
 vic_stats Client::stats() const {

@@ -15,6 +15,9 @@ namespace {
 constexpr size_t kHeldBytesPerRequest = 1 << 20;
 constexpr int kViewersPerRequest = 4096;
 
+// The most polls' worth of loads that wait in the inbox, where nothing can overtake them.
+constexpr uint32_t kBacklogPolls = 4;
+
 v1::Viewer ToProto(const Seat& seat) {
   v1::Viewer viewer;
   viewer.set_id(seat.id);
@@ -30,8 +33,12 @@ v1::Viewer ToProto(const Seat& seat) {
   return viewer;
 }
 
-v1::Settings ToProto(const vic_settings& settings) {
+v1::Settings ToProto(const vic_settings& settings, const Layout* layout) {
+  const uint64_t slot_bytes = std::max<uint64_t>(1, layout != nullptr ? layout->info.slot_bytes : 0);
+  const uint64_t loads_per_poll = std::clamp<uint64_t>(
+      settings.bytes_per_poll / slot_bytes, 1, std::min(settings.loads_per_poll, settings.events_per_poll));
   v1::Settings message;
+  message.set_max_unpolled(kBacklogPolls * loads_per_poll);
   message.set_streaming(static_cast<v1::Streaming>(settings.streaming));
   message.set_concurrent_loads(settings.concurrent_loads);
   message.set_ram_bytes(settings.mode == VIC_MODE_RAM ? settings.ram_bytes : 0);
@@ -105,10 +112,12 @@ void Conversation::Progress(const v1::Progress& progress) {
 
 std::vector<v1::StreamRequest> Conversation::NextRequests() {
   Notices returned(&host_.memory);
+  uint32_t polled = 0;
   {
     const std::lock_guard lock(mailbox_.lock);
     mailbox_.requests.PassTo(requests_);
     returned.splice(returned.end(), mailbox_.returned);
+    polled = std::exchange(mailbox_.polled, 0);
   }
   receiver_.Collect(std::move(returned));
   if (!connected_) return {};
@@ -117,13 +126,14 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
   if (unanswered_epoch_) AddResume(requests);
   v1::Command& command = *requests.back().mutable_command();
   if (std::exchange(requests_.settings_changed, false))
-    *command.mutable_settings() = ToProto(requests_.settings);
+    *command.mutable_settings() = ToProto(requests_.settings, receiver_.layout());
   if (std::exchange(requests_.sizing_changed, false)) {
     ResizePool();
     SetRegionRoom(*command.add_pools(), {pool_.capacity(), pool_.buffer_capacity()}, receiver_.layout());
   }
   AnnouncePool();
   if (pool_.has_released()) SetRegionRoom(*command.add_released(), pool_.TakeReleased(), receiver_.layout());
+  command.set_polled(polled);
   command.set_dropped_bytes(receiver_.TakeDroppedBytes());
   AddViewers(requests);
   if (requests.back().command().ByteSizeLong() == 0 && requests_.command == sent_command_) return {};
@@ -182,7 +192,7 @@ void Conversation::AddViewers(std::vector<v1::StreamRequest>& requests) {
   requests_.changed_seats.clear();
   // The daemon must not act on some of the viewers before it has heard of the rest.
   if (requests.size() - 1 > first) {
-    *requests.back().mutable_command()->mutable_settings() = ToProto(requests_.settings);
+    *requests.back().mutable_command()->mutable_settings() = ToProto(requests_.settings, receiver_.layout());
     requests[first].mutable_command()->mutable_settings()->set_streaming(v1::STREAMING_PAUSED);
     requests[first].mutable_command()->mutable_settings()->set_ram_bytes(
         requests.back().command().settings().ram_bytes());

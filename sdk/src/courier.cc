@@ -39,6 +39,7 @@ bool Courier::Recall(const Receipt& load) {
   if (!Waiting(load)) return false;
   recalled.splice(recalled.end(), mailbox_.inbox, load.notice);
   --mailbox_.report.unpolled;
+  ++mailbox_.polled;
   ++report_.dropped_loads;
   return true;
 }
@@ -61,15 +62,15 @@ void Courier::PostBounds(uint64_t viewer, const Box& bounds) {
     if (Waiting(latest)) dropped.splice(dropped.end(), mailbox_.inbox, latest.notice);
   }
   latest = Post(std::move(draft));
-  // The last bounds of a viewer that has left are empty, so this is the time to forget earlier leavers.
-  if (bounds == Box{} && bounds_.size() >= forget_at_) {
+  // Viewers come and go, so forget now and then those with nothing waiting.
+  if (bounds_.size() >= forget_at_) {
     std::erase_if(bounds_, [&](const auto& entry) { return entry.second[1].serial <= taken; });
     forget_at_ = 2 * bounds_.size() + 16;
   }
 }
 
-void Courier::PostRestart(bool void_bounds) {
-  if (void_bounds) {
+void Courier::VoidBounds() {
+  {
     const std::lock_guard lock(mailbox_.lock);
     for (const auto& [viewer, receipts] : bounds_) {
       for (const Receipt& receipt : receipts) {
@@ -77,9 +78,7 @@ void Courier::PostRestart(bool void_bounds) {
       }
     }
   }
-  Notices draft = Draft(Notice::Type::kRestart);
-  draft.front().void_bounds = void_bounds;
-  Post(std::move(draft));
+  Post(Draft(Notice::Type::kVoidBounds));
 }
 
 void Courier::PostError(const absl::Status& status, const ItemKey& key) {

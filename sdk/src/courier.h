@@ -32,8 +32,8 @@ class Courier {
   bool Recall(const Receipt& load);
 
   void PostBounds(uint64_t viewer, const Box& bounds);
-  // With `void_bounds`, empties the bounds that are still in the inbox too.
-  void PostRestart(bool void_bounds);
+  // Empties every viewer's bounds, and those that are still in the inbox.
+  void VoidBounds();
   // Logs it too. Dropped if many are waiting already.
   void PostError(const absl::Status& status, const ItemKey& key = {});
   void PostDisconnected(const absl::Status& status);

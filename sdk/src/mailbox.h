@@ -41,12 +41,11 @@ class SpinLock {
 // hands it back, and an SDK thread frees it along with whatever the game swapped into it.
 struct Notice {
   enum class Type : uint8_t {
-    kLoad,     // region
-    kUpdate,   // region, retired, layers, rows
-    kUnload,   // retired
-    kBounds,   // viewer, bounds
-    kRestart,  // The daemon has forgotten the viewers. With `void_bounds`, their bounds no longer hold
-               // either.
+    kLoad,    // region
+    kUpdate,  // region, retired, layers, rows
+    kUnload,  // retired
+    kBounds,  // viewer, bounds
+    kVoidBounds,
     kTerrain,  // layout, which may be null
     kPool,     // table, capacity, slot_count, pool_bytes
     kConnected,
@@ -63,7 +62,6 @@ struct Notice {
   Range rows;
   uint64_t viewer = 0;
   Box bounds;
-  bool void_bounds = false;
   std::shared_ptr<const Layout> layout;
   std::shared_ptr<RegionTable> table;
   uint32_t capacity = 0;
@@ -130,6 +128,7 @@ struct Mailbox {
 
   Requests requests;
   Notices returned;
+  uint32_t polled = 0;  // Loads and updates that have left the inbox since the link last looked.
   // While the game is busy the link looks in on a timer, which spares the game thread a system call in every
   // frame.
   bool link_asleep = false;

@@ -221,8 +221,8 @@ void Receiver::Disconnect() {
 void Receiver::Restart(std::shared_ptr<const Layout> layout) {
   Disconnect();
   const bool keep = layout != nullptr && layout_ != nullptr && layout->Matches(*layout_);
-  courier_.PostRestart(!keep);
   if (!keep) {
+    courier_.VoidBounds();
     for (const auto& [id, load] : resident_) DeliverUnload(*load);
     resident_.clear();
     pool_.Reset(layout != nullptr ? layout->info.slot_bytes : 0);

@@ -65,7 +65,7 @@ uint32_t FallbackSlots(const Layout& layout, uint64_t max_bytes) {
 
 std::string OverBudgetAdvice(const Layout& layout, const vic_settings& settings,
                              std::span<const Reach> viewers, uint32_t slots) {
-  // Over budget, the hysteresis ring is the first thing to go, so it is left out of what is needed.
+  // The hysteresis ring gives way to what is wanted, so it is left out of what is needed.
   std::vector<Reach> bare(viewers.begin(), viewers.end());
   for (Reach& reach : bare) reach.hysteresis = 0;
   const uint64_t wanted = SlotsNeeded(layout, settings, bare);

@@ -106,11 +106,29 @@ vic_ground QueryGround(const RegionTable& table, const Layout& layout, const glm
   return ground;
 }
 
+bool HasFinestGround(const RegionTable& table, const Grid& grid, const glm::dvec2& position, double radius) {
+  const auto within = [&](int axis) {
+    return grid.Regions(axis, 0).Intersect(
+        {grid.RegionAt(axis, 0, position[axis] - radius), grid.RegionAt(axis, 0, position[axis] + radius)});
+  };
+  const Range columns = within(0);
+  const Range rows = within(1);
+  for (int64_t z = rows.first; z <= rows.last; ++z) {
+    for (int64_t x = columns.first; x <= columns.last; ++x) {
+      if (table.Find({0, static_cast<int32_t>(x), static_cast<int32_t>(z)}) == nullptr) return false;
+    }
+  }
+  return true;
+}
+
 vic_region_map PlaceRegionMap(const RegionTable& table, const Layout& layout, const Reach& reach,
                               const glm::dvec3& position) {
   const Grid& grid = layout.grid;
   const int levels = LevelsInUse(grid, reach);
-  const int64_t radius = std::max<int64_t>(1, RetainedWindow(reach, levels - 1).radius);
+  // A window that is wider than the terrain is cut down, and then has to stay over it.
+  const int64_t widest = std::max(grid.Regions(0, 0).size(), grid.Regions(1, 0).size());
+  const int64_t window = RetainedWindow(reach, levels - 1).radius;
+  const int64_t radius = std::clamp<int64_t>(window, 1, widest);
   vic_region_map map = {.size = sizeof(map),
                         .side = static_cast<uint32_t>(2 * radius + 1),
                         .levels = static_cast<uint32_t>(levels),
@@ -118,7 +136,7 @@ vic_region_map PlaceRegionMap(const RegionTable& table, const Layout& layout, co
   for (int level = 0; level < levels; ++level) {
     for (int axis = 0; axis < 2; ++axis) {
       int64_t centre = grid.RegionAt(axis, level, position[2 * axis]);
-      if (const Range regions = grid.Regions(axis, level); CoversWorld(grid, reach, level))
+      if (const Range regions = grid.Regions(axis, level); window > radius || CoversWorld(grid, reach, level))
         centre = std::clamp(centre, regions.first, regions.last);
       (axis == 0 ? map.first_x : map.first_z)[level] = static_cast<int32_t>(centre - radius);
     }

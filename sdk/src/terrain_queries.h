@@ -18,6 +18,9 @@ inline vic_ground NoGround(uint32_t state) {
 // The layout must have heights, and the position must be finite. Leaves `local` alone.
 vic_ground QueryGround(const RegionTable& table, const Layout& layout, const glm::dvec2& position);
 
+// Whether every level-0 region of the terrain within `radius`, along each axis, is resident.
+bool HasFinestGround(const RegionTable& table, const Grid& grid, const glm::dvec2& position, double radius);
+
 // All but `changed`.
 vic_region_map PlaceRegionMap(const RegionTable& table, const Layout& layout, const Reach& reach,
                               const glm::dvec3& position);

@@ -81,27 +81,16 @@ void Viewers::SetBounds(uint64_t id, const Box& bounds) {
   const auto seat = static_cast<uint32_t>(id);
   if (seat >= states_.size() || IdOf({seat, states_[seat].generation}) != id) return;
   states_[seat].bounds = bounds;
-  states_[seat].bounds_watched = true;
   Check(seat);
 }
 
-void Viewers::Restart(bool void_bounds) {
-  for (uint32_t seat = 0; seat < states_.size(); ++seat) {
-    states_[seat].bounds_watched = false;
-    if (void_bounds) states_[seat].bounds = {};
-    Check(seat);
-  }
+void Viewers::VoidBounds() {
+  for (State& state : states_) state.bounds = {};
+  CheckAll();
 }
 
-bool Viewers::Ready(vic_viewer viewer, const Layout* layout) const {
-  const Seat& seat = SeatOf(viewer);
-  if (seat.id == 0) return false;
-  const double radius = layout != nullptr ? RequiredRadius(layout->grid, seat.reach) : 0;
-  if (states_[viewer.index].bounds.Contains(seat.position, radius)) return true;
-  // Another viewer may have loaded the place, as one that preloads a teleport does.
-  return std::ranges::any_of(states_, [&](const State& other) {
-    return other.bounds_watched && other.bounds.Contains(seat.position, radius);
-  });
+void Viewers::CheckAll() {
+  for (uint32_t seat = 0; seat < states_.size(); ++seat) Check(seat);
 }
 
 std::optional<vic_viewer> Viewers::NextToCheck() {

@@ -8,7 +8,7 @@
 
 namespace vicinity::sdk {
 
-// The game's viewers: their handles, their seats in the requests, and whether each is ready. Game thread
+// The game's viewers: their handles, their seats in the requests, and their bounds. Game thread
 // only.
 class Viewers {
  public:
@@ -29,11 +29,10 @@ class Viewers {
   uint32_t count() const { return count_; }
 
   void SetBounds(uint64_t id, const Box& bounds);
-  // See Notice::Type::kRestart.
-  void Restart(bool void_bounds);
-  // `layout` is null if there is no terrain.
-  bool Ready(vic_viewer viewer, const Layout* layout) const;
+  void VoidBounds();
+  const Box& BoundsOf(vic_viewer viewer) const { return states_[viewer.index].bounds; }
 
+  void CheckAll();
   // The next viewer whose readiness may differ from what the game was last told.
   std::optional<vic_viewer> NextToCheck();
   bool checks_due() const { return !to_check_.empty(); }
@@ -47,8 +46,6 @@ class Viewers {
     uint32_t generation = 0;
     bool live = false;
     Box bounds;
-    // The daemon will withdraw these bounds when they cease to hold, even if the viewer has left by then.
-    bool bounds_watched = false;
     bool told_ready = false;
     bool queued = false;
   };

@@ -66,6 +66,12 @@ class Lifecycle : public testing::Test {
     options.insert(options.begin(), {Program("vicinityd"), "--world", world.path()});
     return options;
   }
+  v1::Terrain Terrain() {
+    grpc::ClientContext context;
+    v1::GetInfoResponse info;
+    EXPECT_TRUE(v1::Inspect::NewStub(OpenChannel(world.Address()))->GetInfo(&context, {}, &info).ok());
+    return info.terrain();
+  }
   std::string AwaitAddress() {
     EXPECT_TRUE(Eventually([&] { return FindDaemon(world.path()).has_value(); }));
     return FindDaemon(world.path()).value_or("");
@@ -83,19 +89,13 @@ TEST_F(Lifecycle, SigtermEndsItCleanlyWithAClientConnected) {
   EXPECT_EQ(daemon.Finish().status, 0);
   EXPECT_FALSE(fs::exists(address.substr(5)));
 
-  grpc::ClientContext context;
-  v1::GetInfoResponse info;
-  ASSERT_TRUE(v1::Inspect::NewStub(OpenChannel(world.Address()))->GetInfo(&context, {}, &info).ok());
-  EXPECT_EQ(info.terrain().grid().width(), 65U);
+  EXPECT_EQ(Terrain().grid().width(), 65U);
 }
 
 TEST_F(Lifecycle, AnAcknowledgedImportSurvivesAKill) {
   ASSERT_TRUE(world.Import(GridOf(3, 2)).ok());
   world.KillDaemon();
-  grpc::ClientContext context;
-  v1::GetInfoResponse info;
-  ASSERT_TRUE(v1::Inspect::NewStub(OpenChannel(world.Address()))->GetInfo(&context, {}, &info).ok());
-  EXPECT_EQ(info.terrain().max_height(), Ramp(96, 64));
+  EXPECT_EQ(Terrain().max_height(), Ramp(96, 64));
 }
 
 TEST_F(Lifecycle, ItExitsWhenIdleButNotUnderAClient) {
@@ -132,14 +132,45 @@ TEST_F(Lifecycle, ALongPathAndALinkToItReachTheSameDaemonOnAPrivateSocket) {
   EXPECT_EQ(fs::status(fs::path(address->substr(5)).parent_path()).permissions(), fs::perms::owner_all);
 }
 
-TEST_F(Lifecycle, AWorldMadeInPlaceOfADeletedOneGetsItsOwnDaemon) {
-  Process old_daemon(Daemon());
-  AwaitAddress();
-  fs::remove_all(world.path());
-  EXPECT_NE(world.DaemonPid(), static_cast<uint32_t>(old_daemon.pid()));
-  old_daemon.Signal(SIGTERM);
-  old_daemon.Finish();
-  EXPECT_TRUE(world.Import(GridOf(1, 1)).ok());
+TEST_F(Lifecycle, ALingeringDaemonLeavesAWorldThatTookItsPathAlone) {
+  const fs::path path = world.path();
+  const std::vector<std::function<void()>> removals = {
+      [&] { fs::remove_all(path); },
+      [&] { fs::rename(path, world.scratch() / "old"); },
+      [&] { fs::remove_all(path / "db"), fs::remove(path / "VICINITY"); },
+  };
+  for (const auto& remove : removals) {
+    Process old_daemon(Daemon());
+    AwaitAddress();
+    // What it would delete are files with lower numbers than its own.
+    for (int size = 1; size <= 3; ++size) ASSERT_TRUE(world.Import(GridOf(size, 1)).ok());
+    remove();
+    ASSERT_TRUE(world.Import(GridOf(5, 1)).ok());
+    EXPECT_NE(world.DaemonPid(), static_cast<uint32_t>(old_daemon.pid()));
+    old_daemon.Signal(SIGTERM);
+    old_daemon.Finish();
+    world.StopDaemon();
+    EXPECT_EQ(Terrain().grid().width(), 161U);
+    world.StopDaemon();
+  }
+}
+
+TEST_F(Lifecycle, AWorldThatIsMovedKeepsItsDaemon) {
+  const fs::path first = world.scratch() / "first";
+  const std::string address = FindOrStartDaemon({.world = first, .create = true}).value();
+  fs::rename(first, world.path());
+  EXPECT_EQ(FindDaemon(world.path()), address);
+  ASSERT_TRUE(world.Import(GridOf(5, 1)).ok());
+  world.StopDaemon();
+  EXPECT_EQ(Terrain().grid().width(), 161U);
+}
+
+TEST_F(Lifecycle, StopDoesNotClaimSuccessOverADaemonThatItCannotReach) {
+  const Process daemon(Daemon());
+  fs::remove(AwaitAddress().substr(5));
+  const Outcome outcome = world.Cli({"stop"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("cannot be reached"));
 }
 
 TEST_F(Lifecycle, AFolderThatIsNotAWorldIsRefusedUntouched) {

@@ -1,6 +1,7 @@
 // What becomes resident, and when: through the real SDK, socket and daemon.
 #include <cmath>
 #include <random>
+#include <thread>
 
 #include "common/launcher.h"
 #include "tests/sdk/game.h"
@@ -94,6 +95,44 @@ TEST_F(StreamingTest, OverBudgetItKeepsTheNearestAndNamesTheSetting) {
   game.Settle();
   EXPECT_EQ(game.resident(), Block(5, 5, 35, 35));
   EXPECT_EQ(game.Count(VIC_EVENT_WITHIN_BUDGET), 1U);
+}
+
+TEST_F(StreamingTest, TheHysteresisRingGivesWayToWhatIsWanted) {
+  Game game(world, {.settings = {.region_slots = 50}});
+  Viewer small = game.Place({.distance = 1, .levels = 1}, Middle(3, 3));
+  small.Set({.distance = 0, .levels = 1});
+  const Viewer large = game.Place({.distance = 3, .levels = 1}, Middle(20, 20));
+  Regions wanted = Block(17, 17, 23, 23);
+  wanted.insert({0, 3, 3});
+  EXPECT_EQ(game.resident(), wanted);
+  EXPECT_FALSE(game.client->stats().over_budget);
+}
+
+TEST_F(StreamingTest, APoolWithNoRoomForTheRingStillMakesAViewerReadyWhereverItRests) {
+  Game game(world, {.settings = {.region_slots = 9}});
+  Viewer viewer = game.Place({.distance = 1, .levels = 1}, Middle(5, 5));
+  for (int x = 176; x < 260; ++x) {
+    viewer.MoveTo({1.0 * x, 0, 176});
+    game.Settle();
+    ASSERT_TRUE(viewer.ready()) << x;
+  }
+}
+
+TEST_F(StreamingTest, RequiredGroundDoesNotWaitBehindDetailThatTheGameTakesSlowly) {
+  Game game(world, {.viewer_count = 2, .settings = {.loads_per_poll = 1}});
+  Viewer first = game.client->AddViewer();
+  first.MoveTo(Middle(8, 8));
+  game.PollUntil([&] { return game.resident().size() > 20; });
+  // A daemon that kept no queue would use this pause to send all the hundreds that are left.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  Viewer second = game.client->AddViewer({.required_radius = 0});
+  second.MoveTo(Middle(30, 30));
+  ASSERT_TRUE(Eventually([&] { return world.Metric("vicinity_viewers") == 2; }));
+  game.Forget();
+  game.PollUntil([&] { return second.ready(); });
+  EXPECT_GT(game.client->stats().queued, 100U);
+  EXPECT_LE(game.client->stats().unpolled, 4U + 1);
+  EXPECT_EQ(game.Count(VIC_EVENT_NOT_READY), 0U);
 }
 
 TEST_F(StreamingTest, ThereIsGroundEverywhereInEveryFrameOfAFlightWithTeleports) {
@@ -222,6 +261,8 @@ TEST_F(StreamingTest, PausedKeepsWhatIsThereAndOffLoadsTheWholeWorld) {
   Game game(world);
   Viewer viewer = game.Place({.distance = 1, .hysteresis = 0, .levels = 1}, Middle(5, 5));
   game.client->Set({.streaming = Streaming::kPaused});
+  viewer.MoveTo({5 * 32 + 9, 0, 5 * 32 + 23});
+  EXPECT_TRUE(viewer.ready());
   viewer.MoveTo(Middle(20, 20));
   game.Settle();
   EXPECT_EQ(game.resident(), Block(4, 4, 6, 6));

@@ -157,6 +157,11 @@ TEST(Terrain, TheRegionMapHoldsEachSlotPlusOneAndIsWrittenOnlyWhenItChanges) {
     }
     EXPECT_EQ(map.cells, expected);
   }
+  viewer.Set({.distance = 4000});
+  game.Settle();
+  viewer.Refresh(map);
+  EXPECT_EQ(map.info.side, 41U) << "it need be no wider than twice the terrain";
+  EXPECT_EQ(map.cells.size() - std::ranges::count(map.cells, 0U), game.resident().size());
 }
 
 TEST(Terrain, UncoveredPatchesTileTheGroundExactlyOnceInEveryFrame) {

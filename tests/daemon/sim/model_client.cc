@@ -32,6 +32,7 @@ void ModelClient::Finish(Ticket ticket, bool is_shown) {
   wire_.emplace_back([=, this] {
     const Load load = loads_.extract(ticket).mapped();
     const bool update = load.room.slots == 0;
+    ++unreported_loads;
     ASSERT_TRUE(load.awaited.empty());
     ASSERT_EQ(resident.contains(load.key), update) << ItemName(load.key);
     if (update) retiring.emplace_back(load.key.kind, Room{0, resident[load.key]->bytes});

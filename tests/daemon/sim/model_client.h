@@ -48,6 +48,7 @@ class ModelClient final : public Output {
   std::vector<std::string> log;
   std::vector<double> waits;
   size_t fragments = 0;
+  uint32_t unreported_loads = 0;
 
  private:
   struct Load {

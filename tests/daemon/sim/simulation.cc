@@ -91,6 +91,7 @@ void Simulation::Tick() {
   }
   if (client.on_wire() < 20) Step();
   client.Apply(Below(40));
+  if (Below(3) == 0) stream_->Polled(std::exchange(client.unreported_loads, 0));
   for (int count = Below(8); count > 0 && client_releases && !client.retiring.empty(); --count) {
     stream_->Release(client.retiring.front().first, client.retiring.front().second);
     client.retiring.pop_front();
@@ -100,7 +101,8 @@ void Simulation::Tick() {
 void Simulation::Settle() {
   for (int tick = 0; tick < 100000 && !testing::Test::HasFatalFailure(); ++tick) {
     Tick();
-    if (!answers_.empty() || client.on_wire() > 0 || !client.retiring.empty()) continue;
+    if (!answers_.empty() || client.on_wire() > 0 || !client.retiring.empty() || client.unreported_loads > 0)
+      continue;
     // As in the daemon, a step that neither emits nor asks for anything is not followed by another.
     if (Step() || !answers_.empty()) continue;
     ASSERT_TRUE(client.progress.idle) << "stalled with " << client.progress.queued << " queued";
