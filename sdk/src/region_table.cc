@@ -14,11 +14,13 @@ RegionTable::RegionTable(uint32_t slot_count, const Layout* layout, std::pmr::me
                   32);
 }
 
-void RegionTable::Inherit(const RegionTable& old) {
+void RegionTable::Inherit(RegionTable& old) {
   revision_ = old.revision_ + 1;
-  for (const Slot& slot : old.slots_) {
-    if (slot.region != nullptr) Load(*slot.region, slot.generation);
-  }
+  resident_ = old.resident_;
+  std::copy_n(old.slots_.begin(), std::min(slots_.size(), old.slots_.size()), slots_.begin());
+  // A shrinking pool may still hold all that the large one did, which is too much to rehash within a frame.
+  if (resident_ > 0 && old.places_.capacity() >= places_.capacity()) return places_.swap(old.places_);
+  for (const auto& place : old.places_) places_.insert(place);
 }
 
 void RegionTable::Load(const RegionData& region, uint32_t generation) {

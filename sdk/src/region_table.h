@@ -23,7 +23,7 @@ class RegionTable {
   RegionTable(uint32_t slot_count, const Layout* layout, std::pmr::memory_resource* memory);
 
   // Takes over the regions of the table that this one replaces, all of which must fit.
-  void Inherit(const RegionTable& old);
+  void Inherit(RegionTable& old);
   void Load(const RegionData& region, uint32_t generation);
   void Update(const RegionData& region) { slots_[region.slot].region = &region; }
   void Unload(const RegionData& region);

@@ -91,7 +91,7 @@ void ModelWorld::FillTerrain() {
 }
 
 Lookup ModelWorld::Describe(const ItemKey& key) const {
-  if (bad_records.contains(key)) return absl::DataLossError("Its record is damaged.");
+  if (items.contains(key) && bad_records.contains(key)) return absl::DataLossError("Its record is damaged.");
   return items.contains(key) ? items.at(key) : nullptr;
 }
 
