@@ -6,19 +6,19 @@
 #include <vicinity/vicinity.h>
 
 /* Stands for a physics engine's heightfield shape. It points into the slot, so nothing is copied. */
-typedef struct heightfield {
+typedef struct Heightfield {
   int active;
   vic_region region;
-} heightfield;
+} Heightfield;
 
-typedef struct physics {
-  heightfield* fields; /* By slot. */
+typedef struct Physics {
+  Heightfield* fields; /* By slot. */
   uint32_t count;
   unsigned long touched;
-} physics;
+} Physics;
 
-static int resize(physics* world, uint32_t count) {
-  heightfield* fields = realloc(world->fields, (count + 1) * sizeof(heightfield));
+static int resize(Physics* world, uint32_t count) {
+  Heightfield* fields = realloc(world->fields, (count + 1) * sizeof(Heightfield));
   if (fields == NULL) return 0;
   for (uint32_t slot = world->count; slot < count; ++slot) fields[slot].active = 0;
   world->fields = fields;
@@ -27,7 +27,7 @@ static int resize(physics* world, uint32_t count) {
 }
 
 /* Returns 0 if the server cannot go on. */
-static int handle(const vic_client* client, const vic_event* event, physics* world) {
+static int handle(const vic_client* client, const vic_event* event, Physics* world) {
   if (event->result != VIC_OK) {
     fprintf(stderr, "%s\n", event->message);
     return event->result == VIC_ERROR_UNAVAILABLE; /* The SDK reconnects by itself. */
@@ -36,7 +36,7 @@ static int handle(const vic_client* client, const vic_event* event, physics* wor
   if (event->type == VIC_EVENT_POOL) return resize(world, event->slot_count);
   if (event->item.slot >= world->count) return 1;
 
-  heightfield* field = &world->fields[event->item.slot];
+  Heightfield* field = &world->fields[event->item.slot];
   if (event->type == VIC_EVENT_LOAD || event->type == VIC_EVENT_UPDATE) {
     field->region.size = sizeof(vic_region);
     field->active = vic_get_region(client, event->item, &field->region) == VIC_OK;
@@ -48,7 +48,7 @@ static int handle(const vic_client* client, const vic_event* event, physics* wor
   return 1;
 }
 
-static void print_collider(const physics* world, double x, double z) {
+static void print_collider(const Physics* world, double x, double z) {
   for (uint32_t slot = 0; slot < world->count; ++slot) {
     const vic_region* region = &world->fields[slot].region;
     if (!world->fields[slot].active) continue;
@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
     fprintf(stderr, "%s\n", message);
     return 1;
   }
-  physics world = {NULL, 0, 0};
+  Physics world = {NULL, 0, 0};
   vic_viewer player;
   int ok = vic_add_viewer(client, "player", NULL, &player) == VIC_OK;
   for (int i = 2; ok && i < argc; i += 2) {

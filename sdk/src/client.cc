@@ -180,7 +180,8 @@ void Client::TakeNotices(Notices& taken) {
       break;
     if (notice.region != nullptr) {
       bytes += notice.region->layout->info.slot_bytes;
-      if (++loads > budget.loads_per_poll || (loads > 1 && bytes > budget.bytes_per_poll)) break;
+      ++loads;
+      if (loads > budget.loads_per_poll || (loads > 1 && bytes > budget.bytes_per_poll)) break;
       --mailbox_.report.unpolled;
       ++mailbox_.polled;
     }
@@ -194,7 +195,7 @@ void Client::TakeNotices(Notices& taken) {
 }
 
 void Client::Apply(Notice& notice) {
-  if (notice.retired != nullptr) ++aging_room_;
+  if (notice.type == Notice::Type::kUpdate || notice.type == Notice::Type::kUnload) ++aging_room_;
   switch (notice.type) {
     case Notice::Type::kLoad:
     case Notice::Type::kUpdate: {

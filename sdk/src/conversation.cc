@@ -119,7 +119,7 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
     returned.splice(returned.end(), mailbox_.returned);
     polled = std::exchange(mailbox_.polled, 0);
   }
-  receiver_.Collect(std::move(returned));
+  receiver_.Collect(returned);
   if (!connected_) return {};
 
   std::vector<v1::StreamRequest> requests(1);
@@ -150,7 +150,8 @@ void Conversation::AddResume(std::vector<v1::StreamRequest>& requests) {
   resume().set_epoch(epoch);
   size_t bytes = 0;
   receiver_.ForEachResident([&](const RegionData& region, std::string_view parts) {
-    if ((bytes += parts.size() + 64) > kHeldBytesPerRequest) {
+    bytes += parts.size() + 64;
+    if (bytes > kHeldBytesPerRequest) {
       resume().set_more(true);
       requests.emplace_back();
       resume().set_epoch(epoch);

@@ -237,7 +237,7 @@ void Receiver::Restart(std::shared_ptr<const Layout> layout) {
   layout_ = std::move(layout);
 }
 
-void Receiver::Collect(Notices returned) {
+void Receiver::Collect(const Notices& returned) {
   for (const Notice& notice : returned) {
     if (notice.retired == nullptr) continue;
     Free(*static_cast<const Load*>(notice.retired)->self, notice.type == Notice::Type::kUnload);

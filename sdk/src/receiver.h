@@ -60,7 +60,7 @@ class Receiver {
   // in it, unloads them all.
   void Restart(std::shared_ptr<const Layout> layout);
   // Frees what the notices retired.
-  void Collect(Notices returned);
+  void Collect(const Notices& returned);
 
   const Layout* layout() const { return layout_.get(); }
   // In id order.

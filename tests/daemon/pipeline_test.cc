@@ -117,8 +117,8 @@ TEST_F(Things, AMissingDependencyFailsByName) {
 }
 
 TEST_F(Things, AClosurePastTheLimitFails) {
-  std::vector<ItemKey> many;
-  for (uint64_t i = 0; i < kMaxClosure; ++i) many.push_back(SharedThing(i));
+  std::vector<ItemKey> many(kMaxClosure);
+  for (uint64_t i = 0; i < kMaxClosure; ++i) many[i] = SharedThing(i);
   sim.Put(Thing(1), 10, many);
   EXPECT_THAT(MoveTo(0), ElementsAre("fail object 0:1"));
   EXPECT_THAT(std::string(sim.client.failures[Thing(1)].message()), HasSubstr("more than 65535"));

@@ -20,6 +20,11 @@ Regions Block(int x0, int z0, int x1, int z1);
 // The middle of a region of 32 cells.
 inline Vec3 Middle(int x, int z) { return {x * 32.0 + 16, 0, z * 32.0 + 16}; }
 
+// Heights that hardly compress.
+inline float Noise(int64_t i, int64_t j) {
+  return static_cast<float>(Control(i * i + j, j * j * i) % 999983);
+}
+
 // A game on the public SDK. Every poll checks that loads and unloads alternate, that slots stay put and
 // within the pool, and that the poll kept its budget.
 class Game {
@@ -28,7 +33,7 @@ class Game {
     std::string text;
   };
 
-  Game(const TestWorld& world, ClientOptions options = {});
+  explicit Game(const TestWorld& world, ClientOptions options = {});
 
   void Poll();
   // Polls until `done`; fails the test if it never is.

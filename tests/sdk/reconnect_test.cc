@@ -54,11 +54,7 @@ TEST(Reconnect, TheSdkStartsTheDaemonAgainAndNothingIsResent) {
 TEST(Reconnect, KillsInMidStreamLoseNoRoomAndSpoilNoSlot) {
   const TestWorld world;
   std::mt19937 random(5);
-  // Noise does not compress, so each region takes several messages and a kill is likely to cut one.
-  const HeightFunction noise = [](int64_t i, int64_t j) {
-    return static_cast<float>(Control(i * i + j, j * j * i) % 999983);
-  };
-  ASSERT_TRUE(world.Import(GridOf(10, 3, 256), noise).ok());
+  ASSERT_TRUE(world.Import(GridOf(10, 3, 256), Noise).ok());
   Game game(world, {.settings = {.region_slots = 9, .loads_per_poll = 1}});
   Viewer viewer = game.Place({.distance = 1, .levels = 1}, {384, 0, 384});
   for (int round = 0; round < 8; ++round) {
@@ -69,15 +65,14 @@ TEST(Reconnect, KillsInMidStreamLoseNoRoomAndSpoilNoSlot) {
     world.KillDaemon();
     game.Settle();
     ASSERT_EQ(game.resident(), Block(x - 1, 0, x + 1, 2));
-    game.ExpectSamples(noise);
+    game.ExpectSamples(Noise);
   }
 }
 
 TEST(Reconnect, ADamagedPayloadFailsItsRegionByNameAndCoarserGroundStays) {
   const TestWorld world;
   const HeightFunction height = [](int64_t i, int64_t j) {
-    return i < 256 && j < 64 && (i + j) % 2 == 1 ? static_cast<float>(Control(i * i + j, j * j * i) % 999983)
-                                                 : 0.0F;
+    return i < 256 && j < 64 && (i + j) % 2 == 1 ? Noise(i, j) : 0.0F;
   };
   ASSERT_TRUE(world.Import(GridOf(2, 1, 256), height).ok());
   world.StopDaemon();

@@ -1,5 +1,6 @@
 // What becomes resident, and when: through the real SDK, socket and daemon.
 #include <cmath>
+#include <csignal>
 #include <random>
 #include <thread>
 
@@ -241,7 +242,9 @@ TEST_F(StreamingTest, AGameThatStopsPollingCostsLittleAndNeverSeesWhatWentStale)
   stopped.Forget();
   for (int x = 5; x <= 35; x += 5) {
     const double sent = world.Metric("vicinity_sent_bytes_total");
+    const double wasted = world.Metric("vicinity_wasted_bytes_total");
     viewer.MoveTo(Middle(x, 1));
+    ASSERT_TRUE(x == 5 || Eventually([&] { return world.Metric("vicinity_wasted_bytes_total") > wasted; }));
     ASSERT_TRUE(Eventually([&] {
       return world.Metric("vicinity_sent_bytes_total") > sent && world.Metric("vicinity_queued_items") == 0;
     }));
@@ -253,8 +256,29 @@ TEST_F(StreamingTest, AGameThatStopsPollingCostsLittleAndNeverSeesWhatWentStale)
   EXPECT_EQ(stopped.resident(), Block(34, 0, 36, 2));
   EXPECT_EQ(stopped.Count(VIC_EVENT_LOAD), 9U);
   EXPECT_EQ(stopped.client->stats().dropped_loads, 6U * 9);
-  EXPECT_GT(world.Metric("vicinity_wasted_bytes_total"), 0);
+
   stopped.ExpectSamples();
+}
+
+TEST_F(StreamingTest, AGameAtABreakpointDelaysNoOneAndRecovers) {
+  // More than the socket and gRPC's window hold, so that the daemon's writes to it do stall.
+  ASSERT_TRUE(world.Import(GridOf(10, 10, 256), Noise).ok());
+  Process stopped({Program("vicinity"), "-w", world.path(), "probe"});
+  stopped.Write("set loads-per-poll 100\nset levels 1\nat 1200 0 1200\n");
+  while (stopped.ReadLine().value().find(R"("reply":"at")") == std::string::npos) {
+  }
+  ASSERT_TRUE(Eventually([&] { return world.Metric("vicinity_viewers") == 1; }));
+  stopped.Signal(SIGSTOP);
+
+  Game other(world);
+  const Viewer viewer = other.Place({.distance = 1, .levels = 1}, {1200, 0, 1200});
+  EXPECT_EQ(other.resident(), Block(3, 3, 5, 5));
+
+  stopped.Signal(SIGCONT);
+  stopped.Write("settle\nstats\n");
+  const std::string output = stopped.Finish().out;
+  EXPECT_THAT(output, testing::HasSubstr(R"("resident_regions":81,)"));
+  EXPECT_THAT(output, testing::Not(testing::HasSubstr("disconnected")));
 }
 
 TEST_F(StreamingTest, PausedKeepsWhatIsThereAndOffLoadsTheWholeWorld) {
