@@ -28,4 +28,8 @@ absl::Status CheckRegionSize(int64_t region_size) {
                                  std::bit_floor(size), " or ", std::bit_ceil(size), "."));
 }
 
+void AddForce(Command& command, bool& force) {
+  command.Flag("--force", force, "Replace the terrain even if it has committed edits, which are lost");
+}
+
 }  // namespace vicinity::cli

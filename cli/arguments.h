@@ -16,4 +16,7 @@ std::optional<double> ParseFinite(std::string_view text);
 void AddRegionSize(Command& command, int64_t& region_size);
 absl::Status CheckRegionSize(int64_t region_size);
 
+// For commands that replace the terrain.
+void AddForce(Command& command, bool& force);
+
 }  // namespace vicinity::cli

@@ -8,6 +8,7 @@
 #include "common/launcher.h"
 #include "common/os.h"
 #include "proto/status_macros.h"
+#include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
 
 namespace vicinity::cli {
@@ -94,7 +95,8 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
 
 absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals, const Grid& grid,
                                                          const std::vector<LayerSpec>& layers,
-                                                         const RegionFiller& fill, RowOrder order) {
+                                                         const RegionFiller& fill,
+                                                         const UploadOptions& options) {
   const auto regions = static_cast<double>(grid.Regions(0, 0).size() * grid.Regions(1, 0).size());
   const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportTerrainResponse> {
     VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
@@ -104,13 +106,31 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
       progress.ShowBar("Storing", ++filled / regions);
       return fill(x, z, buffers);
     };
-    auto stored = UploadTerrain(address, grid, layers, fill_and_count, order);
+    auto stored = UploadTerrain(address, grid, layers, fill_and_count, options);
     // A daemon that goes in mid-import was not idle: someone ended it, so it is not started again.
     if (filled > 1 && absl::IsUnavailable(stored.status()))
       return absl::AbortedError(stored.status().message());
     return stored;
   };
   return WithDaemon(globals, /*create=*/true, upload);
+}
+
+absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,
+                         const std::function<absl::Status(const v1::ReadTerrainResponse&)>& take) {
+  const auto read = [&](const std::string& address) -> absl::StatusOr<bool> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    grpc::ClientContext context;
+    const auto stub = v1::Edit::NewStub(OpenChannel(address));
+    const auto reader = stub->ReadTerrain(&context, request);
+    absl::Status status;
+    for (v1::ReadTerrainResponse response; status.ok() && reader->Read(&response);) status = take(response);
+    if (!status.ok()) context.TryCancel();
+    status.Update(FromGrpc(reader->Finish()));
+    if (absl::IsUnavailable(status)) return absl::AbortedError("Lost the daemon while reading the terrain.");
+    VIC_RETURN_IF_ERROR(status);
+    return true;
+  };
+  return WithDaemon(globals, /*create=*/false, read).status();
 }
 
 }  // namespace vicinity::cli

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,10 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals);
 absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals, const Grid& grid,
                                                          const std::vector<LayerSpec>& layers,
                                                          const RegionFiller& fill,
-                                                         RowOrder order = RowOrder::kLowZFirst);
+                                                         const UploadOptions& options);
+
+// As ReadTerrain in edit.proto. An error from `take` ends the call and is returned.
+absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,
+                         const std::function<absl::Status(const v1::ReadTerrainResponse&)>& take);
 
 }  // namespace vicinity::cli

@@ -26,9 +26,11 @@ bool WriteRegion(Writer& writer, int32_t x, int32_t z, std::span<const std::byte
 
 // Returns only errors from `fill`.
 absl::Status WriteTerrain(Writer& writer, const Grid& grid, const std::vector<LayerSpec>& layers,
-                          const RegionFiller& fill, RowOrder order) {
+                          const RegionFiller& fill, const UploadOptions& options) {
   v1::ImportTerrainRequest request;
   request.mutable_start()->set_protocol_version(kProtocolVersion);
+  request.mutable_start()->set_force(options.force);
+  request.mutable_start()->set_source(options.source);
   *request.mutable_start()->mutable_grid() = ToProto(grid);
   for (const LayerSpec& layer : layers) *request.mutable_start()->add_layers() = ToProto(layer);
   if (!writer.Write(request)) return absl::OkStatus();
@@ -43,7 +45,8 @@ absl::Status WriteTerrain(Writer& writer, const Grid& grid, const std::vector<La
   const Range columns = grid.Regions(0, 0);
   const Range rows = grid.Regions(1, 0);
   for (int64_t row = 0; row < rows.size(); ++row) {
-    const auto z = static_cast<int32_t>(order == RowOrder::kLowZFirst ? rows.first + row : rows.last - row);
+    const auto z =
+        static_cast<int32_t>(options.order == RowOrder::kLowZFirst ? rows.first + row : rows.last - row);
     for (auto x = static_cast<int32_t>(columns.first); x <= columns.last; ++x) {
       VIC_ASSIGN_OR_RETURN(const bool present, fill(x, z, spans));
       if (!present) continue;
@@ -61,14 +64,15 @@ absl::Status WriteTerrain(Writer& writer, const Grid& grid, const std::vector<La
 
 absl::StatusOr<v1::ImportTerrainResponse> UploadTerrain(const std::string& address, const Grid& grid,
                                                         const std::vector<LayerSpec>& layers,
-                                                        const RegionFiller& fill, RowOrder order) {
+                                                        const RegionFiller& fill,
+                                                        const UploadOptions& options) {
   VIC_RETURN_IF_ERROR(grid.Validate());
   VIC_RETURN_IF_ERROR(ValidateLayers(layers));
   const auto stub = v1::Edit::NewStub(OpenChannel(address));
   grpc::ClientContext context;
   v1::ImportTerrainResponse response;
   const auto writer = stub->ImportTerrain(&context, &response);
-  const absl::Status filled = WriteTerrain(*writer, grid, layers, fill, order);
+  const absl::Status filled = WriteTerrain(*writer, grid, layers, fill, options);
   // Ending without a commit, unlike cancelling, waits until the daemon is free for the next import.
   if (!filled.ok()) writer->WritesDone();
   const absl::Status finished = FromGrpc(writer->Finish());

@@ -22,12 +22,19 @@ using RegionFiller =
 // Lets a source that can only be read from start to end be read either way up.
 enum class RowOrder { kLowZFirst, kHighZFirst };
 
+struct UploadOptions {
+  RowOrder order = RowOrder::kLowZFirst;
+  // As in ImportStart.
+  bool force = false;
+  std::string source;
+};
+
 // Replaces the terrain of the daemon at `address` through the Edit service, all or nothing. Asks for the
 // regions row by row, each from low x, on the calling thread. An error from `fill` ends the import and is
 // returned.
 absl::StatusOr<v1::ImportTerrainResponse> UploadTerrain(const std::string& address, const Grid& grid,
                                                         const std::vector<LayerSpec>& layers,
                                                         const RegionFiller& fill,
-                                                        RowOrder order = RowOrder::kLowZFirst);
+                                                        const UploadOptions& options = {});
 
 }  // namespace vicinity

@@ -27,6 +27,7 @@ struct GenerateOptions {
   std::string regions;
   int64_t region_size = kDefaultRegionSize;
   int64_t seed = 1;
+  bool force = false;
 };
 
 absl::StatusOr<Grid> ParseGrid(const GenerateOptions& options) {
@@ -74,9 +75,9 @@ absl::Status CheckSize(const Globals& globals, const GenerateOptions& options, c
 absl::Status Generate(const Globals& globals, const GenerateOptions& options) {
   VIC_ASSIGN_OR_RETURN(const Grid grid, ParseGrid(options));
   VIC_RETURN_IF_ERROR(CheckSize(globals, options, grid));
-  VIC_ASSIGN_OR_RETURN(
-      const v1::ImportTerrainResponse stored,
-      ReplaceTerrain(globals, grid, GeneratedLayers(), GeneratedTerrain(grid, options.seed)));
+  VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse stored,
+                       ReplaceTerrain(globals, grid, GeneratedLayers(), GeneratedTerrain(grid, options.seed),
+                                      {.force = options.force}));
   return Print(globals.json ? StoredJson(stored).Line() : StoredText(stored));
 }
 
@@ -91,6 +92,7 @@ void AddGenerate(Command& program, const Globals& globals) {
   AddRegionSize(command, options->region_size);
   command.Option("--seed", "S", options->seed, std::numeric_limits<int64_t>::min(),
                  std::numeric_limits<int64_t>::max(), "The same seed gives the same terrain (default 1)");
+  AddForce(command, options->force);
   command.Action([&globals, options] { return Generate(globals, *options); });
 }
 

@@ -23,6 +23,7 @@ struct TerrainArguments {
   std::string nodata;
   bool flip_rows = false;
   bool dry_run = false;
+  bool force = false;
 };
 
 std::optional<glm::dvec2> ParsePair(const std::string& text) {
@@ -94,8 +95,10 @@ absl::StatusOr<TerrainOptions> Parse(const TerrainArguments& arguments) {
                         "gdalwarp for example.",
                         arguments.files.size()));
   }
-  TerrainOptions options = {
-      .file = arguments.files[0], .flip_rows = arguments.flip_rows, .dry_run = arguments.dry_run};
+  TerrainOptions options = {.files = arguments.files,
+                            .flip_rows = arguments.flip_rows,
+                            .dry_run = arguments.dry_run,
+                            .force = arguments.force};
   VIC_RETURN_IF_ERROR(ParsePlacement(arguments, options));
   VIC_RETURN_IF_ERROR(ParseHeights(arguments, options));
   return options;
@@ -129,6 +132,7 @@ void AddImport(Command& program, const Globals& globals,
                  "A value that marks a hole; none keeps every number");
   command.Flag("--flip-rows", arguments->flip_rows, "Reverse the order of the rows");
   command.Flag("--dry-run", arguments->dry_run, "Read and describe the file, and change nothing");
+  AddForce(command, arguments->force);
   command.Action([&globals, arguments, import_terrain]() -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const TerrainOptions options, Parse(*arguments));
     if (!options.dry_run) VIC_RETURN_IF_ERROR(globals.CheckTarget());

@@ -23,7 +23,7 @@ absl::StatusOr<HeightReader> HeightReader::Make(Raster& raster, const TerrainOpt
   if (options.encoding != HeightEncoding::kNone && (info.channels != 3 || info.integer_bits != 8)) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "%s is not an 8-bit RGB image, so its heights cannot be packed in one. Leave out --encoding.",
-        options.file));
+        options.files[0]));
   }
   return HeightReader(raster, options);
 }

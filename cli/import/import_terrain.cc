@@ -27,7 +27,7 @@ absl::StatusOr<Grid> GridFor(const RasterInfo& info, const TerrainOptions& optio
                      .spacing = options.spacing.value_or(info.georeference.spacing.value_or(glm::dvec2(1))),
                      .size = {info.width, info.height}};
   if (const absl::Status valid = grid.Validate(); !valid.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(options.file, ": ", valid.message()));
+    return absl::InvalidArgumentError(absl::StrCat(options.files[0], ": ", valid.message()));
   }
   // Reading takes about as much again as 16 rows of heights.
   const uint64_t bytes = sizeof(float) * info.width * (std::min<int64_t>(grid.side(), info.height) + 16);
@@ -35,7 +35,7 @@ absl::StatusOr<Grid> GridFor(const RasterInfo& info, const TerrainOptions& optio
     return absl::ResourceExhaustedError(
         absl::StrFormat("%s is %d samples wide, so one row of regions would take %s of memory. Lower "
                         "--region-size, or crop it.",
-                        options.file, info.width, FormatBytes(bytes)));
+                        options.files[0], info.width, FormatBytes(bytes)));
   }
   return grid;
 }
@@ -77,7 +77,7 @@ Json GiveWarnings(const HeightReader& reader, const Georeference& georeference,
   }
   Json given = Json::Array();
   for (const std::string& warning : warnings) {
-    const std::string message = absl::StrCat(options.file, ": ", warning);
+    const std::string message = absl::StrCat(options.files[0], ": ", warning);
     Warn(message);
     given.Append(message);
   }
@@ -85,39 +85,44 @@ Json GiveWarnings(const HeightReader& reader, const Georeference& georeference,
 }
 
 absl::StatusOr<v1::ImportTerrainResponse> Store(const Globals& globals, HeightReader& reader,
-                                                const Grid& grid, bool flipped) {
+                                                const Grid& grid, bool flipped,
+                                                const TerrainOptions& options) {
   RegionCutter cutter(reader, grid, flipped);
   const auto fill = [&](int32_t x, int32_t z,
                         std::span<const std::span<std::byte>> layers) -> absl::StatusOr<bool> {
     VIC_RETURN_IF_ERROR(cutter.Cut(x, z, layers[0]));
     return true;
   };
-  return ReplaceTerrain(globals, grid, {HeightLayer()}, fill, cutter.order());
+  return ReplaceTerrain(globals, grid, {HeightLayer()}, fill,
+                        {cutter.order(), options.force, options.source});
 }
 
 }  // namespace
 
-absl::Status ImportTerrain(const Globals& globals, const TerrainOptions& options) {
+std::vector<std::string> SourceFiles(const TerrainOptions& options) { return options.files; }
+
+absl::StatusOr<ImportReport> ImportTerrain(const Globals& globals, const TerrainOptions& options) {
   // Spares the user a long read that could only end in this error.
   if (!globals.world.empty()) VIC_RETURN_IF_ERROR(InspectFolder(globals.world).status());
-  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<Raster> raster, OpenGdalRaster(options.file));
+  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<Raster> raster, OpenGdalRaster(options.files[0]));
   const Georeference& georeference = raster->info().georeference;
   VIC_ASSIGN_OR_RETURN(const Grid grid, GridFor(raster->info(), options));
   VIC_ASSIGN_OR_RETURN(HeightReader reader, HeightReader::Make(*raster, options));
-  VIC_ASSIGN_OR_RETURN(const v1::Terrain terrain, SurveyFile(reader, grid, options.file));
+  VIC_ASSIGN_OR_RETURN(const v1::Terrain terrain, SurveyFile(reader, grid, options.files[0]));
   const Json warnings = GiveWarnings(reader, georeference, options);
 
   Json json = Json::Object({{"terrain", TerrainJson(terrain)}});
   std::string text = TerrainText(terrain) + Field("Stored", "nothing: this was a dry run");
   if (!options.dry_run) {
-    VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse stored,
-                         Store(globals, reader, grid, options.flip_rows != georeference.south_first));
+    VIC_ASSIGN_OR_RETURN(
+        const v1::ImportTerrainResponse stored,
+        Store(globals, reader, grid, options.flip_rows != georeference.south_first, options));
     json = StoredJson(stored);
     text = StoredText(stored);
   }
   json.Set("dry_run", options.dry_run);
   json.Set("warnings", warnings);
-  return Print(globals.json ? json.Line() : text);
+  return ImportReport{json, text};
 }
 
 }  // namespace vicinity::cli

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <glm/ext/vector_double2.hpp>
+#include <glm/ext/vector_int2_sized.hpp>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "proto/grid.h"
 
@@ -11,9 +13,16 @@ namespace vicinity::cli {
 // How a height is spread over an image's red, green and blue.
 enum class HeightEncoding { kNone, kTerrarium, kTerrainRgb };
 
+enum class ByteOrder { kLittle, kBig };
+
+struct LayerFile {
+  std::string name;
+  std::string file;
+};
+
 // The options of `import terrain`, checked. docs/cli.md describes them.
 struct TerrainOptions {
-  std::string file;
+  std::vector<std::string> files;
   std::optional<glm::dvec2> spacing;
   glm::dvec2 origin{0, 0};
   int region_size = kDefaultRegionSize;
@@ -23,7 +32,12 @@ struct TerrainOptions {
   std::optional<double> nodata;
   bool keep_voids = false;  // --nodata none
   bool flip_rows = false;
+  std::optional<glm::i64vec2> size;
+  std::optional<ByteOrder> byte_order;
+  std::vector<LayerFile> layers;
   bool dry_run = false;
+  bool force = false;
+  std::string source;  // As in ImportStart.
 };
 
 }  // namespace vicinity::cli

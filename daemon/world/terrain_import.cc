@@ -34,6 +34,7 @@ absl::StatusOr<std::unique_ptr<TerrainImport>> TerrainImport::Start(World& world
   store::TerrainRecord record;
   *record.mutable_terrain()->mutable_grid() = start.grid();
   *record.mutable_terrain()->mutable_layers() = start.layers();
+  record.mutable_terrain()->set_source(start.source());
   VIC_RETURN_IF_ERROR(ValidateTerrain(record.terrain()));
 
   // An import whose client has just died needs a moment to wind down.
