@@ -68,7 +68,8 @@ void FinishDetach(const std::filesystem::path& log);
 absl::Status ReplaceProcess(const std::vector<std::string>& arguments);
 // False if the process still runs after `timeout`.
 bool WaitForExit(uint32_t pid, std::chrono::milliseconds timeout);
-// For a process that we own: raises the open-file limit, ignores SIGPIPE and keeps freed memory for reuse.
+// For a process that we own: raises the open-file limit, lets failed writes return an error in place of a
+// signal, and keeps freed memory for reuse.
 void PrepareServerProcess();
 
 // ---- Memory and threads

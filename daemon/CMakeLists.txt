@@ -15,8 +15,11 @@ add_dependencies(vicinity_records vicinity_messages)
 
 add_library(vicinity_world STATIC
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
-  store/keys.cc store/payload_cache.cc store/store.cc
-  world/terrain.cc world/terrain_import.cc world/world.cc)
+  store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/store.cc
+  world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
+  world/overlay_content.cc world/patch.cc world/patch_index.cc world/region_record.cc world/terrain.cc
+  world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
+  world/world.cc)
 target_link_libraries(vicinity_world PUBLIC vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
 
 set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
@@ -28,8 +31,8 @@ add_custom_command(
   DEPENDS ${proto_paths})
 
 add_executable(vicinityd
-  server/commands.cc server/daemon.cc server/loop.cc server/main.cc server/metrics.cc server/prefetcher.cc
-  server/reflection.cc server/request_services.cc server/response_writer.cc server/session.cc
+  server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
+  server/main.cc server/metrics.cc server/prefetcher.cc server/reflection.cc server/response_writer.cc server/session.cc
   server/stream_service.cc server/world_source.cc ${descriptors}.inc)
 target_link_libraries(vicinityd PRIVATE
   vicinity_pipeline vicinity_world vicinity_channel vicinity_command_line

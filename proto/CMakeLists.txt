@@ -10,7 +10,7 @@ set(VICINITY_PROTO_FILES vicinity/v1/world.proto ${services})
 set(VICINITY_PROTO_FILES ${VICINITY_PROTO_FILES} PARENT_SCOPE)
 
 vicinity_proto_library(vicinity_messages MESSAGES ${CMAKE_CURRENT_SOURCE_DIR} ${VICINITY_PROTO_FILES})
-target_sources(vicinity_messages PRIVATE convert.cc)
+target_sources(vicinity_messages PRIVATE convert.cc convert_edit.cc)
 target_link_libraries(vicinity_messages PUBLIC vicinity_contract)
 
 vicinity_proto_library(vicinity_services SERVICES ${CMAKE_CURRENT_SOURCE_DIR} ${services})

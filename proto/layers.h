@@ -29,7 +29,10 @@ inline size_t SampleBytes(SampleType type) {
 
 const char* SampleTypeName(SampleType type);
 
-// Checks a terrain's layers: heights first, known types, and plain names that differ.
+// Checks for a plain name and a known type.
+absl::Status ValidateLayer(const LayerSpec& layer);
+
+// Checks a terrain's layers: heights first, each valid, and names that differ.
 absl::Status ValidateLayers(std::span<const LayerSpec> layers);
 
 }  // namespace vicinity

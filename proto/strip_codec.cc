@@ -34,7 +34,7 @@ const char* AsChars(const std::byte* bytes) { return reinterpret_cast<const char
 
 }  // namespace
 
-std::string EncodeStrip(const std::byte* samples, const StripShape& shape) {
+std::string EncodeStrip(const std::byte* samples, const StripShape& shape, Effort effort) {
   const int size = static_cast<int>(shape.bytes());
   const int bound = LZ4_compressBound(size);
   std::string encoded(sizeof(Header) + bound, '\0');
@@ -49,8 +49,10 @@ std::string EncodeStrip(const std::byte* samples, const StripShape& shape) {
   const Header header = {filter ? Filter::kRowDelta : Filter::kNone, static_cast<uint8_t>(shape.sample_bytes),
                          static_cast<uint16_t>(shape.width), static_cast<uint16_t>(shape.rows)};
   std::memcpy(encoded.data(), &header, sizeof(header));
-  encoded.resize(sizeof(Header) + LZ4_compress_HC(AsChars(filter ? planes.data() : samples), body, size,
-                                                  bound, kCompressionLevel));
+  const char* source = AsChars(filter ? planes.data() : samples);
+  encoded.resize(sizeof(Header) + (effort == Effort::kQuickest
+                                       ? LZ4_compress_default(source, body, size, bound)
+                                       : LZ4_compress_HC(source, body, size, bound, kCompressionLevel)));
   return encoded;
 }
 

@@ -27,8 +27,11 @@ inline StripShape ShapeOfStrip(int region_size, int strip, size_t sample_bytes) 
           sample_bytes};
 }
 
-// `samples` holds the rows end to end. Slow, as it is done once for each strip.
-std::string EncodeStrip(const std::byte* samples, const StripShape& shape);
+// The smallest form takes several times as long to encode, and no longer to decode.
+enum class Effort : uint8_t { kSmallest, kQuickest };
+
+// `samples` holds the rows end to end.
+std::string EncodeStrip(const std::byte* samples, const StripShape& shape, Effort effort = Effort::kSmallest);
 
 // The shape that an encoded strip claims to have, if it is one that a region can have.
 std::optional<StripShape> ReadStripShape(std::string_view encoded);

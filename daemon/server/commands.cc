@@ -29,7 +29,7 @@ absl::StatusOr<std::vector<ItemKey>> ReadKeys(const google::protobuf::RepeatedPt
   return read;
 }
 
-absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const StoredTerrain* terrain) {
+absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const TerrainView* terrain) {
   if (message.id() == 0) return absl::InvalidArgumentError("A viewer's id must not be 0.");
   Viewer viewer = {.name = PlainText(message.name(), kMaxNameBytes),
                    .position = FromProto(message.position()),
@@ -53,7 +53,7 @@ absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const StoredTerrain
   return viewer;
 }
 
-absl::Status ApplySettings(const v1::Settings& settings, const StoredTerrain* terrain, ClientStream& stream) {
+absl::Status ApplySettings(const v1::Settings& settings, const TerrainView* terrain, ClientStream& stream) {
   if (settings.concurrent_loads() > kMaxConcurrentLoads) {
     return absl::InvalidArgumentError(absl::StrCat("At most ", kMaxConcurrentLoads,
                                                    " concurrent loads are allowed, not ",
@@ -90,10 +90,11 @@ absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, H
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const StoredTerrain* terrain) {
+absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const TerrainView* terrain) {
   std::vector<uint32_t> layers(resume.layers().begin(), resume.layers().end());
   for (const uint32_t layer : layers) {
-    if (terrain == nullptr || layer >= terrain->layers().size() || std::ranges::count(layers, layer) > 1) {
+    if (terrain == nullptr || layer >= terrain->format().layers.size() ||
+        std::ranges::count(layers, layer) > 1) {
       return absl::InvalidArgumentError(
           absl::StrCat("Layer ", layer, " does not exist, or was chosen twice."));
     }
@@ -110,7 +111,7 @@ absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Roo
   return read;
 }
 
-absl::Status ApplyCommand(const v1::Command& command, const StoredTerrain* terrain, ClientStream& stream) {
+absl::Status ApplyCommand(const v1::Command& command, const TerrainView* terrain, ClientStream& stream) {
   if (command.has_settings()) VIC_RETURN_IF_ERROR(ApplySettings(command.settings(), terrain, stream));
   for (const v1::Pool& pool : command.pools()) {
     VIC_ASSIGN_OR_RETURN(const ItemKind kind, ReadKind(pool.kind()));

@@ -13,10 +13,10 @@ inline constexpr size_t kMaxHeldItems = 1 << 22;
 
 // Adds what one Resume says the client holds to `held`.
 absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, Held>>& held);
-absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const StoredTerrain* terrain);
+absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const TerrainView* terrain);
 absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Room>& rooms);
 
 // Applies all but the command's Resume. `terrain` may be null.
-absl::Status ApplyCommand(const v1::Command& command, const StoredTerrain* terrain, ClientStream& stream);
+absl::Status ApplyCommand(const v1::Command& command, const TerrainView* terrain, ClientStream& stream);
 
 }  // namespace vicinity

@@ -11,9 +11,11 @@
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
 #include "common/text.h"
+#include "daemon/server/edit_service.h"
+#include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"
-#include "daemon/server/request_services.h"
 #include "daemon/server/stream_service.h"
+#include "daemon/world/upkeep.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 
@@ -26,13 +28,19 @@ constexpr auto kShutdownGrace = std::chrono::milliseconds(250);
 // Loop thread only, except where stated.
 class Daemon {
  public:
-  Daemon(World& world, const DaemonOptions& options) : options_(options), world_(world) {}
+  Daemon(World& world, const DaemonOptions& options) : options_(options), world_(world) {
+    // Posted before the change is acknowledged, so it precedes any command that a client sends after that.
+    world_.SetListener([this](std::vector<ViewChange> changes) {
+      loop_.Post([this, changes = std::move(changes)] { streams_->ViewsChanged(changes); });
+    });
+  }
 
   ~Daemon() {
     loop_.Quit();  // If it never ran, a scrape may be waiting for it.
     if (stopper_.joinable()) stopper_.join();
     server_.reset();
     streams_.reset();
+    world_.SetListener(nullptr);
   }
 
   absl::Status Listen() {
@@ -55,7 +63,8 @@ class Daemon {
     int port = 0;
     if (address_ != own) builder.AddListeningPort(address_, grpc::InsecureServerCredentials(), &port);
     builder.AddListeningPort(own, grpc::InsecureServerCredentials());
-    requests_ = MakeRequestServices(world_, metrics_, Hooks());
+    requests_.push_back(MakeEditService(world_, metrics_, Hooks()));
+    requests_.push_back(MakeInspectService(world_, metrics_, Hooks()));
     for (const auto& service : requests_) builder.RegisterService(service.get());
     streams_ = std::make_unique<StreamService>(services_, builder);
     server_ = builder.BuildAndStart();
@@ -88,7 +97,7 @@ class Daemon {
                   count(+1);
                   return std::shared_ptr<void>(nullptr, [count](void*) { count(-1); });
                 },
-            .terrain_replaced = [this] { loop_.Call([this] { streams_->TerrainReplaced(); }); },
+
             .status = [this] { return TakeSnapshot().status; },
             .stop = [this] { loop_.Post([this] { Stop(); }); }};
   }
@@ -148,6 +157,8 @@ class Daemon {
   void Stop() {
     if (stopper_.joinable()) return;
     streams_->Stop();
+    // A collection would hold up the import that started it, and so the shutdown.
+    no_collection_ = world_.collector().Pause();
     // The shutdown waits for calls that need the loop to end.
     stopper_ = std::thread([this] {
       server_->Shutdown(std::chrono::system_clock::now() + kShutdownGrace);
@@ -161,11 +172,14 @@ class Daemon {
   PayloadCache cache_{world_.store(), cache_capacity_};
   Loop loop_{[this](std::chrono::duration<double> lag) { metrics_.ObserveLoopLag(lag); }};
   Metrics metrics_{[this] { return TakeSnapshot(); }};
+  Upkeep upkeep_{world_, options_.scratch_lease};
+  Baker baker_;
   const Services services_{
-      loop_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
+      loop_, baker_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
   std::vector<std::unique_ptr<grpc::Service>> requests_;
   std::unique_ptr<StreamService> streams_;
   std::unique_ptr<grpc::Server> server_;
+  std::shared_ptr<void> no_collection_;
   std::thread stopper_;
   std::string address_;
   std::string metrics_url_;

@@ -23,6 +23,7 @@ struct Flags {
   int64_t cache_mib = 32;
   int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
   double idle_exit = -1;
+  int64_t scratch_lease = 24 * 3600;
   bool on_demand = false;
 };
 
@@ -60,6 +61,7 @@ absl::Status Serve(const Flags& flags) {
       .cache_bytes = static_cast<uint64_t>(flags.cache_mib) << 20,
       .max_cache_bytes = static_cast<uint64_t>(flags.max_cache_mib) << 20,
       .idle_exit = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(idle_seconds)),
+      .scratch_lease = std::chrono::seconds(flags.scratch_lease),
       .on_demand = flags.on_demand};
   if (flags.on_demand) VIC_RETURN_IF_ERROR(os::Detach());
   os::PrepareServerProcess();
@@ -97,6 +99,9 @@ int main(int argc, char** argv) {
                  "How far clients in RAM-resident mode may raise it. Default: half the memory.");
   program.Option("--idle-exit", "SECONDS", flags.idle_exit, 0, 1e9,
                  "Exit after this long without a client; 0 is never. Default 0, or 30 with --on-demand.");
+  program.Option(
+      "--scratch-lease", "SECONDS", flags.scratch_lease, 1, 1'000'000'000,
+      "How long the scratch overlay of a game that crashed or was cut off is kept. Default 86400.");
   program.Flag(
       "--on-demand", flags.on_demand,
       "Go into the background, and succeed if the world has a daemon already. How clients start it.");

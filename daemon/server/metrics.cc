@@ -115,6 +115,16 @@ class Metrics::Collector final : public prometheus::Collectable {
                                    .Help("Time that work waited for the daemon's loop.")
                                    .Register(registry)
                                    .Add({}, kSeconds);
+  prometheus::Histogram& edits = prometheus::BuildHistogram()
+                                     .Name("vicinity_edit_seconds")
+                                     .Help("Time from an edit's arrival until it was durable.")
+                                     .Register(registry)
+                                     .Add({}, kSeconds);
+  prometheus::Counter& failed_edits = prometheus::BuildCounter()
+                                          .Name("vicinity_edit_failures_total")
+                                          .Help("Edits that were refused, or could not be stored.")
+                                          .Register(registry)
+                                          .Add({});
   std::array<prometheus::Counter*, kKindCount> failures{};
   std::array<prometheus::Histogram*, kKindCount> arrivals{};
   prometheus::Exposer* exposer = nullptr;
@@ -151,6 +161,10 @@ void Metrics::CountFailure(ItemKind kind) { collector_->failures[static_cast<siz
 
 void Metrics::ObserveArrival(ItemKind kind, std::chrono::duration<double> wait) {
   collector_->arrivals[static_cast<size_t>(kind)]->Observe(wait.count());
+}
+
+void Metrics::ObserveEdit(bool applied, std::chrono::duration<double> time) {
+  applied ? collector_->edits.Observe(time.count()) : collector_->failed_edits.Increment();
 }
 
 void Metrics::ObserveLoopLag(std::chrono::duration<double> lag) { collector_->lag.Observe(lag.count()); }

@@ -12,7 +12,7 @@
 
 namespace vicinity {
 
-// The daemon's Prometheus metrics; docs/metrics.md lists them. The only label is the kind of item. Any
+// The daemon's Prometheus metrics; docs/daemon.md lists them. The only label is the kind of item. Any
 // thread.
 class Metrics {
  public:
@@ -36,6 +36,7 @@ class Metrics {
   void CountWasted(uint64_t bytes);
   void CountFailure(ItemKind kind);
   void ObserveArrival(ItemKind kind, std::chrono::duration<double> wait);
+  void ObserveEdit(bool applied, std::chrono::duration<double> time);
   void ObserveLoopLag(std::chrono::duration<double> lag);
 
  private:

@@ -19,17 +19,20 @@ glm::i64vec2 RingOffset(int64_t ring, int64_t step) {
 
 }  // namespace
 
-Prefetcher::Prefetcher(WorldView view, const glm::dvec3& position, PayloadCache& cache)
+Prefetcher::Prefetcher(std::shared_ptr<const ClientView> view, const glm::dvec3& position,
+                       PayloadCache& cache)
     : view_(std::move(view)),
+      grid_(view_->terrain()->grid()),
       position_(position),
       cache_(cache),
-      level_(view_.terrain->grid().LevelCount() - 1) {}
+      level_(grid_.LevelCount() - 1) {}
 
 bool Prefetcher::Work() {
   for (int done = 0; done < kPayloadsPerTurn; ++done) {
     if (!Advance()) return false;
-    if (!view_.terrain->grid().Contains(region_)) continue;
-    const DescriptionPtr description = view_.terrain->Describe(region_, view_.layers).value_or(nullptr);
+    if (!grid_.Contains(region_)) continue;
+    const DescriptionPtr description =
+        view_->DescribeQuickly(region_.key()).value_or(DescriptionPtr()).value_or(nullptr);
     if (description == nullptr) continue;
     for (const ContentHash& hash : description->parts) {
       if (!cache_.Prefetch(hash)) return false;
@@ -40,23 +43,23 @@ bool Prefetcher::Work() {
 }
 
 bool Prefetcher::Advance() {
-  const Grid& grid = view_.terrain->grid();
   const auto widest = [&](int level) {
-    return std::max(grid.Regions(0, level).size(), grid.Regions(1, level).size());
+    return std::max(grid_.Regions(0, level).size(), grid_.Regions(1, level).size());
   };
   if (++step_ >= std::max<int64_t>(1, 8 * ring_)) {
     step_ = 0;
     if (--level_ < 0) {
       ++ring_;
-      level_ = grid.LevelCount() - 1;
+      level_ = grid_.LevelCount() - 1;
       while (level_ >= 0 && ring_ >= widest(level_)) --level_;
       if (level_ < 0) return false;
     }
   }
   glm::i64vec2 region = RingOffset(ring_, step_);
   for (int axis = 0; axis < 2; ++axis) {
-    const Range regions = grid.Regions(axis, level_);
-    region[axis] += std::clamp(grid.RegionAt(axis, level_, position_[2 * axis]), regions.first, regions.last);
+    const Range regions = grid_.Regions(axis, level_);
+    region[axis] +=
+        std::clamp(grid_.RegionAt(axis, level_, position_[2 * axis]), regions.first, regions.last);
   }
   region_ = {level_, static_cast<int32_t>(region[0]), static_cast<int32_t>(region[1])};
   return true;

@@ -12,7 +12,7 @@ namespace vicinity {
 class Prefetcher {
  public:
   // The view must have terrain.
-  Prefetcher(WorldView view, const glm::dvec3& position, PayloadCache& cache);
+  Prefetcher(std::shared_ptr<const ClientView> view, const glm::dvec3& position, PayloadCache& cache);
 
   // Reads a little. Returns false once there is no more to do.
   bool Work();
@@ -21,7 +21,8 @@ class Prefetcher {
   // Moves on to the next place, which may lie outside the terrain. False after the last.
   bool Advance();
 
-  const WorldView view_;
+  const std::shared_ptr<const ClientView> view_;
+  const Grid grid_;
   const glm::dvec3 position_;
   PayloadCache& cache_;
   // The place in the walk: the `step`-th region of a ring around the position.

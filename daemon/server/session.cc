@@ -1,5 +1,6 @@
 #include "daemon/server/session.h"
 
+#include "common/overlay_name.h"
 #include "common/text.h"
 #include "daemon/server/commands.h"
 #include "proto/convert.h"
@@ -17,25 +18,70 @@ constexpr size_t kResponseBytes = 1 << 20;
 Session::Session(const Services& services, std::function<void()> on_work)
     : services_(services), on_work_(std::move(on_work)), writer_(services.metrics) {}
 
+Session::~Session() { Attach(nullptr); }
+
 absl::Status Session::Receive(const v1::StreamRequest& request) {
   if (request.has_hello() == hello_.has_value())
     return absl::InvalidArgumentError("The first request, and no other, must be a Hello.");
   if (request.has_command()) return ReceiveCommand(request.command());
+  if (request.has_switch_overlay()) return Open(request.switch_overlay().overlay());
   if (!request.has_hello()) return absl::OkStatus();  // Something that a later version added.
   VIC_RETURN_IF_ERROR(CheckProtocolVersion(request.hello().protocol_version(), kProtocolVersion));
   hello_ = request.hello();
-  TerrainReplaced();
+  return Open(hello_->overlay());
+}
+
+absl::Status Session::Open(const std::string& overlay) {
+  const std::string name = overlay.empty() ? kBaseOverlay : overlay;
+  VIC_RETURN_IF_ERROR(ValidateOverlayName(name));
+  Attach(nullptr);
+  Restart();
+  opening_ = std::make_shared<bool>();
+  const auto result = std::make_shared<absl::StatusOr<std::shared_ptr<Overlay>>>();
+  services_.loop.Offload(
+      [&world = services_.world, name, result] {
+        // On a full disk the game still streams, and its first edit reports the cause.
+        world.CreateOverlay(name).IgnoreError();
+        *result = world.OpenOverlay(name);
+      },
+      [this, result, weak = std::weak_ptr(opening_)] {
+        if (weak.expired()) return;
+        opening_.reset();
+        failure_ = result->status();
+        Attach(result->value_or(nullptr));
+        Restart();
+        std::function<void()>{on_work_}();  // A copy, because it may end this session.
+      });
   return absl::OkStatus();
 }
 
-void Session::TerrainReplaced() {
-  if (!hello_) return;
+void Session::Attach(std::shared_ptr<Overlay> overlay) {
+  if (overlay != nullptr) ++overlay->clients;
+  if (overlay_ != nullptr) --overlay_->clients;
+  overlay_ = std::move(overlay);
+}
+
+void Session::Restart() {
   ++epoch_;
-  welcome_due_ = true;
-  terrain_ = services_.world.terrain();
+  view_ = overlay_ != nullptr ? overlay_->view() : nullptr;
+  welcome_due_ = view_ != nullptr;
   held_ = {};
   source_.reset();
   prefetch_.reset();
+}
+
+bool Session::ViewChanged(const ViewChange& change) {
+  if (view_ == nullptr || change.view->serial <= view_->serial ||
+      change.view->edits.overlay != view_->edits.overlay) {
+    return false;
+  }
+  if (!change.regions) {
+    Restart();
+    return true;
+  }
+  view_ = change.view;
+  if (source_ != nullptr) source_->Update(view_->terrain, *change.regions);
+  return true;
 }
 
 void Session::Welcome() {
@@ -43,12 +89,12 @@ void Session::Welcome() {
   welcome.set_protocol_version(kProtocolVersion);
   welcome.set_epoch(epoch_);
   welcome.set_on_demand(services_.on_demand);
-  if (terrain_ != nullptr) *welcome.mutable_terrain() = terrain_->record().terrain();
+  if (view_->terrain != nullptr) *welcome.mutable_terrain() = view_->terrain->terrain();
   writer_.Welcome(welcome);
 }
 
 absl::Status Session::ReceiveCommand(const v1::Command& command) {
-  if (source_ == nullptr && command.has_resume() && command.resume().epoch() == epoch_) {
+  if (view_ != nullptr && source_ == nullptr && command.has_resume() && command.resume().epoch() == epoch_) {
     VIC_RETURN_IF_ERROR(ReceiveResume(command.resume()));
   }
   if (source_ == nullptr) return absl::OkStatus();
@@ -58,16 +104,17 @@ absl::Status Session::ReceiveCommand(const v1::Command& command) {
     prefetch_.reset();
     services_.on_clients_changed();
   }
-  return ApplyCommand(command, terrain_.get(), source_->stream());
+  return ApplyCommand(command, view_->terrain.get(), source_->stream());
 }
 
 absl::Status Session::ReceiveResume(const v1::Resume& resume) {
   VIC_RETURN_IF_ERROR(ReadHeld(resume, held_));
   if (resume.more()) return absl::OkStatus();
-  VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, terrain_.get()));
+  VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, view_->terrain.get()));
   VIC_ASSIGN_OR_RETURN(const Rooms retiring, ReadRooms(resume.retiring()));
-  source_ = std::make_shared<WorldSource>(WorldView{terrain_, std::move(layers), hello_->unencoded()},
-                                          services_.loop, services_.cache, on_work_);
+  source_ = std::make_shared<WorldSource>(
+      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), services_,
+      on_work_);
   source_->stream().Resume(std::exchange(held_, {}), retiring);
   return absl::OkStatus();
 }
@@ -82,7 +129,7 @@ std::vector<Payload> Session::NextResponse() {
 }
 
 void Session::Prefetch() {
-  if (ram_bytes_ == 0 || terrain_ == nullptr || !source_->stream().progress().idle) return;
+  if (ram_bytes_ == 0 || view_->terrain == nullptr || !source_->stream().progress().idle) return;
   if (prefetch_ == nullptr) {
     std::optional<glm::dvec3> position;
     source_->stream().viewers().ForEach(
@@ -106,6 +153,7 @@ void Session::Prefetch() {
 v1::ClientStatus Session::Status() const {
   v1::ClientStatus status;
   if (hello_) status.set_name(PlainText(hello_->name(), kMaxNameBytes));
+  if (view_ != nullptr) status.set_overlay(view_->edits.overlay);
   status.set_sent_bytes(writer_.sent_bytes());
   if (source_ == nullptr) return status;
   const ClientStream& stream = source_->stream();

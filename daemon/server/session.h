@@ -14,37 +14,34 @@
 
 namespace vicinity {
 
-// What all clients share.
-struct Services {
-  Loop& loop;
-  World& world;
-  PayloadCache& cache;
-  Metrics& metrics;
-  bool on_demand = false;
-  // A client has come, gone or changed Session::ram_bytes().
-  std::function<void()> on_clients_changed;
-};
-
 // One client's side of the protocol in stream.proto, without the transport. Loop thread only.
 class Session {
  public:
   // `on_work` runs when NextResponse() may have something new for a reason other than a call to this object.
   Session(const Services& services, std::function<void()> on_work);
+  ~Session();
 
   // After an error, end the call with it.
   absl::Status Receive(const v1::StreamRequest& request);
-  // Starts over with a Welcome, if the client is past its Hello.
-  void TerrainReplaced();
+  // Whether there may be something new to send.
+  bool ViewChanged(const ViewChange& change);
+  // Not OK if the call must end for a reason that came up between requests.
+  const absl::Status& failure() const { return failure_; }
   // Empty if there is nothing to send now.
   std::vector<Payload> NextResponse();
 
   // Whether `on_work` will run again without anything more from the client.
-  bool busy() const { return source_ != nullptr && source_->busy(); }
+  bool busy() const { return opening_ != nullptr || (source_ != nullptr && source_->busy()); }
   // The cache size that the client asks for.
   uint64_t ram_bytes() const { return ram_bytes_; }
   v1::ClientStatus Status() const;
 
  private:
+  // Forgets the client's state, and then opens the overlay on a worker.
+  absl::Status Open(const std::string& overlay);
+  void Attach(std::shared_ptr<Overlay> overlay);
+  // Takes the overlay's latest view, if there is an overlay, and starts over with a Welcome.
+  void Restart();
   void Welcome();
   absl::Status ReceiveCommand(const v1::Command& command);
   absl::Status ReceiveResume(const v1::Resume& resume);
@@ -54,11 +51,14 @@ class Session {
   const std::function<void()> on_work_;
   ResponseWriter writer_;
   std::optional<v1::Hello> hello_;
+  absl::Status failure_;
+  std::shared_ptr<void> opening_;     // Lives for as long as the session waits for the latest Open().
+  std::shared_ptr<Overlay> overlay_;  // Null while it is being opened.
 
   // Since the last Welcome.
   uint64_t epoch_ = 0;
   bool welcome_due_ = false;
-  std::shared_ptr<const StoredTerrain> terrain_;
+  std::shared_ptr<const View> view_;  // Null if `overlay_` is.
   std::vector<std::pair<ItemKey, Held>> held_;
   std::shared_ptr<WorldSource> source_;  // Null until the client has resumed.
 

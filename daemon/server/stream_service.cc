@@ -56,6 +56,7 @@ class StreamService::Call {
   // Writes the next response, if there is one and the last has gone.
   void Pump() {
     if (writing_ || !accepted_ || finished_) return;
+    if (session_ && !session_->failure().ok()) End(session_->failure());
     if (session_) {
       if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {
         writing_ = true;
@@ -185,11 +186,11 @@ void StreamService::ForEachSession(absl::FunctionRef<void(uint64_t, const Sessio
   }
 }
 
-void StreamService::TerrainReplaced() {
+void StreamService::ViewsChanged(const std::vector<ViewChange>& changes) {
   for (const auto& [id, call] : state_->calls) {
-    if (call->session() == nullptr) continue;
-    call->session()->TerrainReplaced();
-    call->Pump();
+    for (const ViewChange& change : changes) {
+      if (call->session() != nullptr && call->session()->ViewChanged(change)) call->Pump();
+    }
   }
 }
 

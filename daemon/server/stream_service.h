@@ -26,7 +26,7 @@ class StreamService {
 
   // In the order they connected.
   void ForEachSession(absl::FunctionRef<void(uint64_t id, const Session&)> visit) const;
-  void TerrainReplaced();
+  void ViewsChanged(const std::vector<ViewChange>& changes);
 
  private:
   class Call;

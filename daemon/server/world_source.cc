@@ -9,9 +9,9 @@ namespace {
 
 using Payloads = absl::StatusOr<std::vector<Payload>>;
 
-std::vector<Policy> PoliciesFor(const WorldView& view) {
-  if (view.terrain == nullptr) return {};
-  return {TerrainPolicy(view.terrain->grid())};
+std::vector<Policy> PoliciesFor(const TerrainView* terrain) {
+  if (terrain == nullptr) return {};
+  return {TerrainPolicy(terrain->grid())};
 }
 
 absl::StatusOr<Payload> Unencode(const std::string& encoded) {
@@ -37,49 +37,95 @@ Payloads ReadPayloads(PayloadCache& cache, const std::vector<ContentHash>& hashe
 
 }  // namespace
 
-WorldSource::WorldSource(WorldView view, Loop& loop, PayloadCache& cache, std::function<void()> on_answer)
-    : view_(std::make_shared<const WorldView>(std::move(view))),
-      loop_(loop),
-      cache_(cache),
+std::shared_ptr<const TerrainView> ClientView::terrain() const {
+  const std::lock_guard lock(mutex_);
+  return terrain_;
+}
+
+void ClientView::SetTerrain(std::shared_ptr<const TerrainView> terrain) {
+  const std::lock_guard lock(mutex_);
+  terrain_.swap(terrain);
+}
+
+std::optional<Lookup> ClientView::DescribeQuickly(const ItemKey& key) const {
+  const RegionId id = RegionId::FromKey(key);
+  const std::shared_ptr<const TerrainView> view = terrain();
+  if (view == nullptr || id.key() != key) return DescriptionPtr();
+  const absl::StatusOr<std::optional<RecordPtr>> record = view->ResolveQuickly(id);
+  if (!record.ok()) return record.status();
+  if (!record->has_value()) return std::nullopt;
+  return vicinity::Describe(view->format(), **record, layers_);
+}
+
+Lookup ClientView::Describe(const RegionId& id) const {
+  const std::shared_ptr<const TerrainView> view = terrain();
+  if (view == nullptr) return DescriptionPtr();
+  VIC_ASSIGN_OR_RETURN(const RecordPtr record, view->Resolve(id, [this] { return terrain() == nullptr; }));
+  return vicinity::Describe(view->format(), record, layers_);
+}
+
+WorldSource::WorldSource(std::shared_ptr<ClientView> view, const Services& services,
+                         std::function<void()> on_answer)
+    : view_(std::move(view)),
+      services_(services),
       on_answer_(std::move(on_answer)),
-      stream_(PoliciesFor(*view_), *this) {}
+      stream_(PoliciesFor(view_->terrain().get()), *this) {}
+
+WorldSource::~WorldSource() { view_->SetTerrain(nullptr); }
 
 template <typename Result>
-void WorldSource::Answer(std::function<Result()> work, std::function<void(ClientStream&, Result)> deliver) {
+std::pair<Loop::Task, Loop::Task> WorldSource::Ask(std::function<Result()> work,
+                                                   std::function<void(WorldSource&, Result)> deliver) {
   ++unanswered_;
   auto result = std::make_shared<Result>();
-  loop_.Offload([result, work = std::move(work)] { *result = work(); },
-                [result, deliver = std::move(deliver), weak = weak_from_this()] {
-                  const std::shared_ptr<WorldSource> self = weak.lock();
-                  if (self == nullptr) return;
-                  --self->unanswered_;
-                  deliver(self->stream_, std::move(*result));
-                  self->on_answer_();
-                });
+  return {[result, work = std::move(work)] { *result = work(); },
+          [result, deliver = std::move(deliver), weak = weak_from_this()] {
+            const std::shared_ptr<WorldSource> self = weak.lock();
+            if (self == nullptr) return;
+            --self->unanswered_;
+            deliver(*self, std::move(*result));
+            self->on_answer_();
+          }};
 }
 
 void WorldSource::Describe(Ticket ticket, std::vector<ItemKey> keys) {
-  Answer<std::vector<Lookup>>(
-      [view = view_, keys = std::move(keys)] {
-        std::vector<Lookup> lookups;
-        for (const ItemKey& key : keys) {
-          const RegionId id = RegionId::FromKey(key);
-          const bool region = view->terrain != nullptr && id.key() == key;
-          lookups.push_back(region ? view->terrain->Describe(id, view->layers) : DescriptionPtr());
-        }
+  using Lookups = std::vector<std::optional<Lookup>>;
+  auto [work, done] = Ask<Lookups>(
+      [view = view_, keys] {
+        Lookups lookups;
+        for (const ItemKey& key : keys) lookups.push_back(view->DescribeQuickly(key));
         return lookups;
       },
-      [ticket](ClientStream& stream, const std::vector<Lookup>& lookups) {
-        stream.Described(ticket, lookups);
+      [ticket](WorldSource& self, const Lookups& lookups) {
+        for (const ItemKey& key : self.stream_.Described(ticket, lookups)) self.Bake(ticket, key);
       });
+  services_.loop.Offload(std::move(work), std::move(done));
+}
+
+void WorldSource::Bake(Ticket ticket, const ItemKey& key) {
+  const RegionId id = RegionId::FromKey(key);
+  auto tasks = Ask<Lookup>(
+      [view = view_, id] { return view->Describe(id); },
+      [ticket, key](WorldSource& self, const Lookup& lookup) { self.stream_.Baked(ticket, key, lookup); });
+  services_.baker.Add(id.level, [&loop = services_.loop, tasks = std::move(tasks)] {
+    tasks.first();
+    loop.Post(tasks.second);
+  });
 }
 
 void WorldSource::Read(Ticket ticket, std::vector<ContentHash> hashes) {
-  Answer<Payloads>([&cache = cache_, unencoded = view_->unencoded,
-                    hashes = std::move(hashes)] { return ReadPayloads(cache, hashes, unencoded); },
-                   [ticket](ClientStream& stream, Payloads payloads) {
-                     stream.PayloadsRead(ticket, std::move(payloads));
-                   });
+  auto [work, done] =
+      Ask<Payloads>([&cache = services_.cache, unencoded = view_->unencoded(),
+                     hashes = std::move(hashes)] { return ReadPayloads(cache, hashes, unencoded); },
+                    [ticket](WorldSource& self, Payloads payloads) {
+                      self.stream_.PayloadsRead(ticket, std::move(payloads));
+                    });
+  services_.loop.Offload(std::move(work), std::move(done));
+}
+
+void WorldSource::Update(std::shared_ptr<const TerrainView> terrain, std::span<const RegionId> regions) {
+  view_->SetTerrain(std::move(terrain));
+  for (const RegionId& id : regions) stream_.Invalidate(id.key());
 }
 
 }  // namespace vicinity

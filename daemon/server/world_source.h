@@ -2,43 +2,79 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <vector>
 
+#include "daemon/server/baker.h"
 #include "daemon/server/loop.h"
+#include "daemon/server/metrics.h"
 #include "daemon/store/payload_cache.h"
 #include "daemon/stream/client_stream.h"
-#include "daemon/world/terrain.h"
+#include "daemon/world/world.h"
 
 namespace vicinity {
 
-// How one client sees the world.
-struct WorldView {
-  std::shared_ptr<const StoredTerrain> terrain;  // Null if there is none.
-  std::vector<uint32_t> layers;
-  bool unencoded = false;
+// What all clients share.
+struct Services {
+  Loop& loop;
+  Baker& baker;
+  World& world;
+  PayloadCache& cache;
+  Metrics& metrics;
+  bool on_demand = false;
+  // A client has come, gone or changed Session::ram_bytes().
+  std::function<void()> on_clients_changed;
 };
 
-// A ClientStream, fed from the world on worker threads. This is where each kind's policy and lookup are
+// How one client sees the world. Any thread.
+class ClientView {
+ public:
+  ClientView(std::shared_ptr<const TerrainView> terrain, std::vector<uint32_t> layers, bool unencoded)
+      : layers_(std::move(layers)), unencoded_(unencoded), terrain_(std::move(terrain)) {}
+
+  // The latest, which has the same grid and layers as the first. Null if there is none, or the client has
+  // gone.
+  std::shared_ptr<const TerrainView> terrain() const;
+  void SetTerrain(std::shared_ptr<const TerrainView> terrain);
+  bool unencoded() const { return unencoded_; }
+
+  // Empty if the answer has to be baked.
+  std::optional<Lookup> DescribeQuickly(const ItemKey& key) const;
+  Lookup Describe(const RegionId& id) const;
+
+ private:
+  const std::vector<uint32_t> layers_;
+  const bool unencoded_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const TerrainView> terrain_;
+};
+
+// A ClientStream, fed from the world on other threads. This is where each kind's policy and lookup are
 // plugged in. Loop thread only. Answers that arrive after it is destroyed are dropped.
 class WorldSource final : public Source, public std::enable_shared_from_this<WorldSource> {
  public:
   // `on_answer` runs each time the stream has been given an answer, and so has cause to step.
-  WorldSource(WorldView view, Loop& loop, PayloadCache& cache, std::function<void()> on_answer);
+  WorldSource(std::shared_ptr<ClientView> view, const Services& services, std::function<void()> on_answer);
+  ~WorldSource() override;
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
   void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
+  // The terrain has changed within `regions`.
+  void Update(std::shared_ptr<const TerrainView> terrain, std::span<const RegionId> regions);
 
   ClientStream& stream() { return stream_; }
-  const WorldView& view() const { return *view_; }
+  std::shared_ptr<const ClientView> view() const { return view_; }
   bool busy() const { return unanswered_ > 0; }
 
  private:
+  // Two tasks: the first does `work` on any thread, and the second must follow it on the loop.
   template <typename Result>
-  void Answer(std::function<Result()> work, std::function<void(ClientStream&, Result)> deliver);
+  std::pair<Loop::Task, Loop::Task> Ask(std::function<Result()> work,
+                                        std::function<void(WorldSource&, Result)> deliver);
+  void Bake(Ticket ticket, const ItemKey& key);
 
-  const std::shared_ptr<const WorldView> view_;
-  Loop& loop_;
-  PayloadCache& cache_;
+  const std::shared_ptr<ClientView> view_;
+  const Services& services_;
   const std::function<void()> on_answer_;
   ClientStream stream_;
   size_t unanswered_ = 0;

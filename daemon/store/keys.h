@@ -6,17 +6,30 @@
 #include <string_view>
 
 #include "proto/item_key.h"
+#include "proto/layers.h"
 
 namespace vicinity {
 
-// Every key begins with the overlay that it belongs to. This one is the world itself.
-inline constexpr std::string_view kBaseOverlay = "base";
+// ---- Of the base
 
-std::string TerrainKey(std::string_view overlay);
+std::string TerrainKey();
+// Start the keys of the regions of one generation of the terrain, and of one level of that.
+std::string GenerationPrefix(uint64_t generation);
+std::string LevelPrefix(uint64_t generation, int level);
+std::string RegionKey(uint64_t generation, const RegionId& id);
 
-// Sorts before every region of this generation of the terrain, and after those of all earlier ones.
-std::string GenerationKey(std::string_view overlay, uint64_t generation);
+// ---- Of an overlay
 
-std::string RegionKey(std::string_view overlay, uint64_t generation, const RegionId& id);
+// Starts every key that belongs to it, and no other.
+std::string OverlayPrefix(std::string_view overlay);
+std::string PatchPrefix(std::string_view overlay);
+std::string PatchKey(std::string_view overlay, int64_t tile_x, int64_t tile_z, const LayerSpec& layer);
+std::string DerivedPrefix(std::string_view overlay);
+std::string DerivedKey(std::string_view overlay, const RegionId& id);
+
+// ---- Of no overlay. With an empty argument, each gives the prefix of its table.
+
+std::string OverlayKey(std::string_view overlay);
+std::string WriterKey(std::string_view writer);
 
 }  // namespace vicinity

@@ -1,32 +1,23 @@
 #include "daemon/store/store.h"
 
 #include <rocksdb/cache.h>
-#include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
+#include <rocksdb/write_batch.h>
 
 #include <regex>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "common/text.h"
+#include "daemon/store/database.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
 namespace {
 
-absl::Status Check(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  const absl::StatusCode code = status.IsCorruption() ? absl::StatusCode::kDataLoss
-                                : status.IsNoSpace()  ? absl::StatusCode::kResourceExhausted
-                                                      : absl::StatusCode::kInternal;
-  // The directory was opened by its descriptor, which means nothing to a user.
-  static const std::regex kDescriptor("/proc/self/fd/[0-9]+");
-  return {code, absl::StrCat("The world's database failed: ",
-                             std::regex_replace(status.ToString(), kDescriptor, "db"))};
-}
+constexpr uint64_t kReservedBytes = 1 << 20;
 
-rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache,
-                                           size_t write_buffer_bytes) {
+rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = cache;
   table.checksum = rocksdb::kXXH3;  // Debian's build has no fast CRC32.
@@ -37,7 +28,7 @@ rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.compression =
       rocksdb::kNoCompression;  // Payloads are compressed already, and records are mostly hashes.
-  options.write_buffer_size = write_buffer_bytes;
+  options.write_buffer_size = 8 << 20;
   options.level_compaction_dynamic_level_bytes = true;
   return options;
 }
@@ -51,26 +42,92 @@ void DeleteEmptyLogs(const std::filesystem::path& directory) {
   }
 }
 
-rocksdb::WriteOptions Staged() {
-  rocksdb::WriteOptions options;
-  options.disableWAL = true;
-  return options;
+absl::StatusOr<std::optional<std::string>> Get(const Database& database, const rocksdb::Snapshot* snapshot,
+                                               std::string_view key) {
+  rocksdb::ReadOptions options;
+  options.snapshot = snapshot;
+  std::string value;
+  const rocksdb::Status status = database.db->Get(options, database.records.get(), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  VIC_RETURN_IF_ERROR(Check(status));
+  return value;
+}
+
+// The least key that sorts after all that start with `prefix`.
+std::string EndOf(std::string_view prefix) {
+  std::string end(prefix.substr(0, prefix.find_last_not_of('\xFF') + 1));
+  ++end.back();
+  return end;
 }
 
 }  // namespace
 
-struct Store::Database {
-  std::unique_ptr<rocksdb::DB> db;
-  std::unique_ptr<rocksdb::ColumnFamilyHandle> records;
-  std::unique_ptr<rocksdb::ColumnFamilyHandle> payloads;
-};
+absl::Status Check(const rocksdb::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  const absl::StatusCode code = status.IsCorruption() ? absl::StatusCode::kDataLoss
+                                : status.IsNoSpace()  ? absl::StatusCode::kResourceExhausted
+                                                      : absl::StatusCode::kInternal;
+  // The directory was opened by its descriptor, which means nothing to a user.
+  static const std::regex kDescriptor("/proc/self/fd/[0-9]+");
+  return {code,
+          absl::StrCat(status.IsNoSpace() ? "The world's disk is full: " : "The world's database failed: ",
+                       std::regex_replace(status.ToString(), kDescriptor, "db"))};
+}
+
+absl::Status Database::CheckRoom(uint64_t bytes) const {
+  std::error_code error;
+  const uint64_t free = std::filesystem::space(directory, error).available;
+  if (error || free >= bytes + kReservedBytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(absl::StrCat("The world's disk is full: it has ", FormatBytes(free),
+                                                   " free, and the next write needs ",
+                                                   FormatBytes(bytes + kReservedBytes), "."));
+}
+
+absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;        // The daemon has a cache of its own.
+  options.verify_checksums = false;  // The content hash checks the same bytes.
+  std::string bytes;
+  const rocksdb::Status status = database.db->Get(options, database.payloads.get(), AsBytes(hash), &bytes);
+  if (status.IsNotFound()) return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is missing."));
+  VIC_RETURN_IF_ERROR(Check(status));
+  if (HashContent(bytes) != hash)
+    return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged."));
+  return bytes;
+}
+
+Snapshot::Snapshot(const Database& database) : database_(database), snapshot_(database.db->GetSnapshot()) {}
+
+Snapshot::~Snapshot() { database_.db->ReleaseSnapshot(snapshot_); }
+
+absl::StatusOr<std::optional<std::string>> Snapshot::Get(std::string_view key) const {
+  return vicinity::Get(database_, snapshot_, key);
+}
+
+absl::Status Snapshot::Scan(std::string_view prefix, Visitor visit) const {
+  const std::string end = EndOf(prefix);
+  const rocksdb::Slice bound = end;
+  rocksdb::ReadOptions options;
+  options.snapshot = snapshot_;
+  options.fill_cache = false;
+  options.iterate_upper_bound = &bound;
+  const std::unique_ptr<rocksdb::Iterator> next(database_.db->NewIterator(options, database_.records.get()));
+  for (next->Seek(prefix); next->Valid(); next->Next())
+    VIC_RETURN_IF_ERROR(visit(next->key().ToStringView(), next->value().ToStringView()));
+  return Check(next->status());
+}
 
 Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}
 
 Store::~Store() = default;
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory, bool create) {
+  auto database = std::make_unique<Database>();
+  database->directory = directory;
+  std::error_code ignored;
+  std::filesystem::remove_all(database->staging(), ignored);
   DeleteEmptyLogs(directory);
+
   rocksdb::DBOptions options;
   options.create_if_missing = create;
   options.create_missing_column_families = create;
@@ -80,71 +137,93 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
   options.max_file_opening_threads = 2;
-  options.avoid_flush_during_shutdown =
-      true;  // What is only staged belongs to an import that did not finish.
+  options.max_total_wal_size = 16 << 20;  // All of it is read again at the next start.
+  options.max_background_jobs = 4;        // So that a long compaction of payloads does not stall edits.
 
   const auto cache = rocksdb::NewLRUCache(8 << 20);
-  rocksdb::ColumnFamilyOptions payloads = FamilyOptions(cache, 64 << 20);
+  rocksdb::ColumnFamilyOptions payloads = FamilyOptions(cache);
   // Hashes have no order, so every new file overlaps all others, and merging early would rewrite an import
   // many times. The Bloom filters keep reads at one file.
   payloads.compaction_style = rocksdb::kCompactionStyleUniversal;
   payloads.level0_file_num_compaction_trigger = 24;
-  payloads.level0_slowdown_writes_trigger = 64;
-  payloads.level0_stop_writes_trigger = 96;
+  payloads.level0_slowdown_writes_trigger = 1 << 20;
+  payloads.level0_stop_writes_trigger = 1 << 20;
+  payloads.soft_pending_compaction_bytes_limit = 0;
+  payloads.hard_pending_compaction_bytes_limit = 0;
+  payloads.compaction_filter = &database->sweeper;
   const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
-      {rocksdb::kDefaultColumnFamilyName, FamilyOptions(cache, 8 << 20)}, {"payloads", payloads}};
+      {rocksdb::kDefaultColumnFamilyName, FamilyOptions(cache)}, {"payloads", payloads}};
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
   rocksdb::DB* db = nullptr;
   VIC_RETURN_IF_ERROR(Check(rocksdb::DB::Open(options, directory.string(), families, &handles, &db)));
-  auto database = std::make_unique<Database>();
   database->db.reset(db);
   database->records.reset(handles[0]);
   database->payloads.reset(handles[1]);
   return std::unique_ptr<Store>(new Store(std::move(database)));
 }
 
+std::shared_ptr<const Snapshot> Store::TakeSnapshot() const {
+  return std::make_shared<const Snapshot>(*database_);
+}
+
 absl::StatusOr<std::optional<std::string>> Store::GetRecord(std::string_view key) const {
-  std::string value;
-  const rocksdb::Status status = database_->db->Get({}, database_->records.get(), key, &value);
-  if (status.IsNotFound()) return std::nullopt;
-  VIC_RETURN_IF_ERROR(Check(status));
-  return value;
+  return Get(*database_, nullptr, key);
 }
 
 absl::StatusOr<std::string> Store::GetPayload(const ContentHash& hash) const {
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;        // The daemon has a cache of its own.
-  options.verify_checksums = false;  // The content hash checks the same bytes.
-  std::string bytes;
-  const rocksdb::Status status =
-      database_->db->Get(options, database_->payloads.get(), AsBytes(hash), &bytes);
-  if (status.IsNotFound()) return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is missing."));
-  VIC_RETURN_IF_ERROR(Check(status));
-  if (HashContent(bytes) != hash)
-    return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged."));
-  return bytes;
+  std::shared_ptr<const std::string> held;
+  {
+    const std::lock_guard lock(database_->held_mutex);
+    if (const auto found = database_->held.find(hash); found != database_->held.end())
+      held = found->second.lock();
+  }
+  if (held != nullptr) return *held;
+  return ReadPayload(*database_, hash);
 }
 
-absl::Status Store::StageRecord(std::string_view key, std::string_view value) {
-  return Check(database_->db->Put(Staged(), database_->records.get(), key, value));
-}
+absl::Status Store::Write(const Batch& batch, Durability durability) {
+  rocksdb::WriteBatch writes;
+  for (const auto& [hash, bytes] : batch.payloads_) {
+    database_->written_bytes += bytes->size();
+    VIC_RETURN_IF_ERROR(Check(writes.Put(database_->payloads.get(), AsBytes(hash), *bytes)));
+  }
+  for (const auto& [key, value] : batch.records_) {
+    VIC_RETURN_IF_ERROR(Check(value ? writes.Put(database_->records.get(), key, *value)
+                                    : writes.Delete(database_->records.get(), key)));
+  }
+  VIC_RETURN_IF_ERROR(database_->CheckRoom(writes.GetDataSize()));
 
-absl::Status Store::StagePayload(const ContentHash& hash, std::string_view bytes) {
-  // Reading it back, rather than asking whether the key exists, lets a new import mend a damaged payload.
-  if (GetPayload(hash).ok()) return absl::OkStatus();
-  return Check(database_->db->Put(Staged(), database_->payloads.get(), AsBytes(hash), bytes));
-}
-
-absl::Status Store::Commit(std::string_view key, std::string_view value) {
-  VIC_RETURN_IF_ERROR(Check(database_->db->Flush({}, {database_->payloads.get(), database_->records.get()})));
-  rocksdb::WriteOptions durable;
-  durable.sync = true;
-  return Check(database_->db->Put(durable, database_->records.get(), key, value));
+  std::shared_lock writing(database_->writing_payloads, std::defer_lock);
+  if (!batch.payloads_.empty()) writing.lock();
+  for (const auto& [hash, bytes] : batch.payloads_) database_->sweeper.Spare(hash);
+  rocksdb::WriteOptions options;
+  options.sync = durability == Durability::kDurable;
+  const rocksdb::Status status = database_->db->Write(options, &writes);
+  // After one failure RocksDB refuses all writes, also once the cause has gone.
+  if (status.ok() || !database_->db->Resume().ok()) return Check(status);
+  return Check(database_->db->Write(options, &writes));
 }
 
 absl::Status Store::DeleteRecords(std::string_view begin, std::string_view end) {
+  VIC_RETURN_IF_ERROR(database_->CheckRoom(0));
   return Check(database_->db->DeleteRange({}, database_->records.get(), begin, end));
+}
+
+std::shared_ptr<const std::string> Store::Hold(const ContentHash& hash, std::string bytes) {
+  const auto forget = [&database = *database_, hash](const std::string* held) {
+    delete held;
+    const std::lock_guard lock(database.held_mutex);
+    if (const auto found = database.held.find(hash); found != database.held.end() && found->second.expired())
+      database.held.erase(found);
+  };
+  bytes.shrink_to_fit();
+  std::shared_ptr<const std::string> fresh(new std::string(std::move(bytes)), forget);
+  const std::lock_guard lock(database_->held_mutex);
+  std::weak_ptr<const std::string>& entry = database_->held[hash];
+  if (std::shared_ptr<const std::string> known = entry.lock()) return known;
+  entry = fresh;
+  return fresh;
 }
 
 }  // namespace vicinity

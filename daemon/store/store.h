@@ -1,40 +1,100 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "proto/hash.h"
 
+namespace rocksdb {
+class Snapshot;
+}
+
 namespace vicinity {
+
+struct Database;
+
+// Writes that take effect together, in order.
+class Batch {
+ public:
+  void Put(std::string key, std::string value) { records_.emplace_back(std::move(key), std::move(value)); }
+  void Delete(std::string key) { records_.emplace_back(std::move(key), std::nullopt); }
+  void PutPayload(const ContentHash& hash, std::shared_ptr<const std::string> bytes) {
+    payloads_.emplace_back(hash, std::move(bytes));
+  }
+
+ private:
+  friend class Store;
+
+  std::vector<std::pair<std::string, std::optional<std::string>>> records_;
+  std::vector<std::pair<ContentHash, std::shared_ptr<const std::string>>> payloads_;
+};
+
+// The records as they were at one moment. It must not outlive its store. Any thread.
+class Snapshot {
+ public:
+  using Visitor = absl::FunctionRef<absl::Status(std::string_view key, std::string_view value)>;
+
+  explicit Snapshot(const Database& database);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
+  // Empty if there is no such record.
+  absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
+  // In key order, until `visit` fails.
+  absl::Status Scan(std::string_view prefix, Visitor visit) const;
+
+ private:
+  const Database& database_;
+  const rocksdb::Snapshot* const snapshot_;
+};
 
 // A world's RocksDB: small records by key, and immutable payloads by content hash. Any thread.
 class Store {
  public:
+  // A lazy write survives the daemon's death. It survives a power cut once a durable one has followed it.
+  enum class Durability : uint8_t { kLazy, kDurable };
+  // Payloads and their sizes.
+  using Marks = absl::flat_hash_map<ContentHash, uint32_t>;
+
   // No other process may have it open.
   static absl::StatusOr<std::unique_ptr<Store>> Open(const std::filesystem::path& directory, bool create);
   ~Store();
 
-  // Empty if there is no such record.
+  std::shared_ptr<const Snapshot> TakeSnapshot() const;
+  // The latest. Empty if there is no such record.
   absl::StatusOr<std::optional<std::string>> GetRecord(std::string_view key) const;
   // DataLoss if the payload is missing or its bytes do not have this hash.
   absl::StatusOr<std::string> GetPayload(const ContentHash& hash) const;
 
-  // Staged writes can be read at once, but a crash may lose them until the next Commit(). A payload that is
-  // stored already is not written again.
-  absl::Status StageRecord(std::string_view key, std::string_view value);
-  absl::Status StagePayload(const ContentHash& hash, std::string_view bytes);
-  // Makes all that is staged durable, and only then writes one record, durably.
-  absl::Status Commit(std::string_view key, std::string_view value);
-
-  // Deletes the records from `begin` up to, but not including, `end`.
+  // ResourceExhausted if the disk is full.
+  absl::Status Write(const Batch& batch, Durability durability);
+  // Lazily deletes the records from `begin` up to, but not including, `end`, however many they are.
   absl::Status DeleteRecords(std::string_view begin, std::string_view end);
+  // Lets GetPayload() find a payload that is not written, for as long as the result lives, which must not be
+  // longer than the store.
+  std::shared_ptr<const std::string> Hold(const ContentHash& hash, std::string bytes);
+
+  // Calls `mark` for the payloads that are in use. If the others are a sixth of the whole or more, rewrites
+  // the store without them. Payloads that are written meanwhile stay. One call at a time.
+  absl::Status Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark,
+                       std::atomic<bool>& cancelled);
+  // Whether enough has been written since the last Collect() to make another worth its cost.
+  bool ManyPayloadsWritten() const;
 
  private:
-  struct Database;
+  friend class PayloadStage;
   explicit Store(std::unique_ptr<Database> database);
 
   const std::unique_ptr<Database> database_;

@@ -36,9 +36,35 @@ void ClientStream::SetStreaming(StreamingState state) {
   if (state == StreamingState::kOn) viewers_.Remove(ViewerSet::kEverything);
 }
 
-void ClientStream::Described(Ticket ticket, std::span<const Lookup> lookups) {
+std::vector<ItemKey> ClientStream::Described(Ticket ticket, std::span<const std::optional<Lookup>> lookups) {
   const auto request = lookups_.extract(ticket);
-  for (size_t i = 0; i < lookups.size(); ++i) ledger_.SetLookup(request.mapped()[i], ticket, lookups[i]);
+  std::vector<ItemKey> to_bake;
+  for (size_t i = 0; i < lookups.size(); ++i) {
+    const ItemKey& key = request.mapped()[i];
+    if (lookups[i]) {
+      ledger_.SetLookup(key, ticket, *lookups[i]);
+    } else if (ledger_.Awaits(key, ticket)) {
+      bakes_[to_bake.emplace_back(key)] = {ticket};
+    }
+  }
+  return to_bake;
+}
+
+void ClientStream::Baked(Ticket ticket, const ItemKey& key, const Lookup& lookup) {
+  const auto bake = bakes_.find(key);
+  if (bake == bakes_.end() || bake->second.ticket != ticket) return;
+  const bool overtaken = bake->second.overtaken;
+  bakes_.erase(bake);
+  const bool usable = lookup.ok() && *lookup != nullptr && (*lookup)->dependencies.empty();
+  if (overtaken && !usable) return ledger_.Invalidate(key);
+  ledger_.SetLookup(key, ticket, lookup);
+  if (overtaken) overtaken_.push_back(key);
+}
+
+void ClientStream::Invalidate(const ItemKey& key) {
+  const auto bake = bakes_.find(key);
+  if (bake == bakes_.end() || !ledger_.Awaits(key, bake->second.ticket)) return ledger_.Invalidate(key);
+  bake->second.overtaken = true;
 }
 
 void ClientStream::PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads) {
@@ -59,7 +85,12 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
   sender_.Send(budget_bytes, output);
   Sweep(output);
   sender_.StartLoads(output);
-  if (sender_.stuck() && lookups_.empty()) EvictOldRevisions(output);
+  if (!overtaken_.empty()) {
+    for (const ItemKey& key : std::exchange(overtaken_, {})) Invalidate(key);
+    Replan(now, output);
+    RequestLookups();
+  }
+  if (sender_.stuck() && lookups_.empty() && bakes_.empty()) EvictOldRevisions(output);
 
   NoteArrivals(now, output);
   viewers_.ReportBounds(ledger_, holdings_, output);
@@ -176,7 +207,7 @@ void ClientStream::NoteArrivals(Time now, Output& output) {
 }
 
 void ClientStream::ReportProgress(Output& output) {
-  size_t queued = sender_.queued() + unresolved_.size();
+  size_t queued = sender_.queued() + unresolved_.size() + bakes_.size();
   for (const auto& [ticket, keys] : lookups_) queued += keys.size();
   const Progress progress = {.command = command_,
                              .idle = paused_ || (queued == 0 && !sender_.busy()),

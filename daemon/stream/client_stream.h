@@ -46,11 +46,13 @@ class ClientStream {
 
   // ---- From the world
 
-  // One lookup for each key of the request, in its order.
-  void Described(Ticket ticket, std::span<const Lookup> lookups);
+  // One lookup for each key of the request, in its order. An empty one has to be baked, which holds up no
+  // other. Returns those of their keys that still matter; each needs a call to Baked().
+  std::vector<ItemKey> Described(Ticket ticket, std::span<const std::optional<Lookup>> lookups);
+  void Baked(Ticket ticket, const ItemKey& key, const Lookup& lookup);
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
-  void Invalidate(const ItemKey& key) { ledger_.Invalidate(key); }
+  void Invalidate(const ItemKey& key);
 
   // Acts on all of the above, and emits about `budget_bytes` of payloads at most. If it emits anything, step
   // again.
@@ -82,6 +84,13 @@ class ClientStream {
   RootQueue<ByUrgency> unresolved_;
   absl::flat_hash_map<Ticket, std::vector<ItemKey>> lookups_;
   Ticket last_lookup_ = 0;
+  // A bake that a change overtakes is still sent, or a long brush stroke would never show in the distance.
+  struct Bake {
+    Ticket ticket = 0;
+    bool overtaken = false;
+  };
+  absl::flat_hash_map<ItemKey, Bake> bakes_;
+  std::vector<ItemKey> overtaken_;  // To be looked up again once their loads have had a chance to start.
 
   bool paused_ = false;
   bool resuming_ = false;

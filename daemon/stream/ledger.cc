@@ -58,10 +58,14 @@ void Ledger::SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& 
   MarkChanged(root);
 }
 
+bool Ledger::Awaits(const ItemKey& key, Ticket ticket) const {
+  const Entry* entry = FindEntry(key);
+  return entry != nullptr && entry->lookup == ticket;
+}
+
 void Ledger::SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup) {
-  const auto found = entries_.find(key);
-  if (found == entries_.end() || found->second.lookup != ticket) return;
-  Entry& entry = found->second;
+  if (!Awaits(key, ticket)) return;
+  Entry& entry = entries_.at(key);
   entry.description = lookup.value_or(nullptr);
   entry.error = lookup.status();
   entry.fresh = true;

@@ -83,7 +83,9 @@ class Ledger {
   explicit Ledger(const Holdings& holdings) : holdings_(holdings) {}
 
   void SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength);
-  // Ignored unless `ticket` is the entry's lookup under way.
+  // Whether `ticket` is the entry's lookup under way.
+  bool Awaits(const ItemKey& key, Ticket ticket) const;
+  // Ignored unless it is.
   void SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup);
   // The item fails until it is invalidated or no longer claimed.
   void SetError(const ItemKey& key, const absl::Status& error);

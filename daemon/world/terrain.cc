@@ -1,94 +1,64 @@
 #include "daemon/world/terrain.h"
 
-#include <algorithm>
-
 #include "absl/strings/str_cat.h"
 #include "daemon/store/keys.h"
-#include "proto/convert.h"
 #include "proto/status_macros.h"
-#include "proto/strip_codec.h"
 
 namespace vicinity {
 
 StoredTerrain::StoredTerrain(Store& store, store::TerrainRecord record)
-    : store_(store),
-      record_(std::move(record)),
-      grid_(FromProto(record_.terrain().grid())),
-      layers_(FromProto(record_.terrain().layers())) {}
+    : record_(std::move(record)),
+      format_(record_.terrain()),
+      snapshot_(store.TakeSnapshot()),
+      payloads_([&store](const ContentHash& hash) { return store.GetPayload(hash); }) {}
 
-Lookup StoredTerrain::Describe(const RegionId& id, std::span<const uint32_t> layers) const {
-  VIC_ASSIGN_OR_RETURN(const std::optional<store::RegionRecord> record, ReadRecord(id));
-  if (!record) return DescriptionPtr();
-  auto description = std::make_shared<Description>();
-  std::string strips;
-  for (const uint32_t layer : layers) {
-    strips += record->strips(static_cast<int>(layer));
-    description->bytes += SampleBytes(layers_[layer].type) * grid_.side() * grid_.side();
-  }
-  description->header = record->header().SerializeAsString();
-  description->parts = SplitHashes(strips);
-  description->revision = Hash64(strips + description->header);
-  return DescriptionPtr(std::move(description));
+absl::StatusOr<RecordPtr> StoredTerrain::ReadRecord(const RegionId& id) const {
+  if (!grid().Contains(id)) return RecordPtr();
+  return ParseRecord(format_, id, snapshot_->Get(RegionKey(record_.generation(), id)));
 }
 
-absl::StatusOr<std::optional<RegionSamples>> StoredTerrain::ReadRegion(const RegionId& id) const {
-  VIC_ASSIGN_OR_RETURN(const std::optional<store::RegionRecord> record, ReadRecord(id));
-  if (!record) return std::nullopt;
-  RegionSamples region(grid_, layers_);
-  region.min_height = record->header().min_height();
-  region.max_height = record->header().max_height();
-  region.error = record->header().error();
-  std::vector<std::byte> scratch;
-  for (int layer = 0; layer < record->strips_size(); ++layer) {
-    std::byte* rows = region.layers[layer].data();
-    for (int strip = 0; const ContentHash& hash : SplitHashes(record->strips(layer))) {
-      const StripShape shape = ShapeOfStrip(grid_.region_size, strip++, SampleBytes(layers_[layer].type));
-      scratch.resize(StripScratchBytes(shape));
-      VIC_ASSIGN_OR_RETURN(const std::string encoded, store_.GetPayload(hash));
-      VIC_RETURN_IF_ERROR(DecodeStrip(encoded, shape, rows, shape.row_bytes(), scratch));
-      rows += shape.bytes();
+absl::StatusOr<Plane> StoredTerrain::ReadSamples(size_t layer, const Rect& rect) const {
+  Plane plane(format_.layers[layer], rect);
+  const Rect regions = RegionsHolding(grid(), 0, rect);
+  // From the high end, so that a region of which only the closing edge is wanted can be skipped if the next
+  // one has supplied that.
+  std::vector<bool> found_below(regions.x.size());
+  for (int64_t z = regions.z.last; z >= regions.z.first; --z) {
+    bool found_right = false;
+    for (int64_t x = regions.x.last; x >= regions.x.first; --x) {
+      const RegionId id = RegionAt(0, x, z);
+      const Rect span = SpanOf(grid(), id);
+      const bool supplied = (found_right && rect.x.first == span.x.last) ||
+                            (found_below[x - regions.x.first] && rect.z.first == span.z.last);
+      VIC_ASSIGN_OR_RETURN(const RecordPtr record, ReadRecord(id));
+      found_right = found_below[x - regions.x.first] = record != nullptr;
+      for (int strip = 0; record != nullptr && !supplied && strip < StripCount(grid().region_size); ++strip) {
+        const Range rows = StripRows(grid().region_size, strip);
+        const Rect held = {span.x, {span.z.first + rows.first, span.z.first + rows.last}};
+        if (held.Intersect(rect).empty()) continue;
+        Plane decoded(format_.layers[layer], held);
+        VIC_RETURN_IF_ERROR(DecodeStripOf(format_, *record, layer, strip, payloads_, decoded.bytes.data()));
+        plane.CopyFrom(decoded);
+      }
     }
   }
-  return region;
+  return plane;
 }
 
-absl::StatusOr<uint64_t> StoredTerrain::StageRegion(const RegionId& id, const RegionSamples& region) const {
-  store::RegionRecord record;
-  record.mutable_header()->set_min_height(region.min_height);
-  record.mutable_header()->set_max_height(region.max_height);
-  record.mutable_header()->set_error(region.error);
-  uint64_t stored_bytes = 0;
-  for (size_t layer = 0; layer < layers_.size(); ++layer) {
-    std::string& hashes = *record.add_strips();
-    const std::byte* rows = region.layers[layer].data();
-    for (int strip = 0; strip < StripCount(grid_.region_size); ++strip) {
-      const StripShape shape = ShapeOfStrip(grid_.region_size, strip, SampleBytes(layers_[layer].type));
-      const std::string encoded = EncodeStrip(rows, shape);
-      const ContentHash hash = HashContent(encoded);
-      VIC_RETURN_IF_ERROR(store_.StagePayload(hash, encoded));
-      hashes += AsBytes(hash);
-      stored_bytes += encoded.size();
-      rows += shape.bytes();
-    }
-  }
-  VIC_RETURN_IF_ERROR(
-      store_.StageRecord(RegionKey(kBaseOverlay, record_.generation(), id), record.SerializeAsString()));
-  return stored_bytes;
-}
-
-absl::StatusOr<std::optional<store::RegionRecord>> StoredTerrain::ReadRecord(const RegionId& id) const {
-  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes,
-                       store_.GetRecord(RegionKey(kBaseOverlay, record_.generation(), id)));
-  if (!bytes) return std::nullopt;
-  store::RegionRecord record;
-  const auto whole = [&](const std::string& hashes) {
-    return hashes.size() == StripCount(grid_.region_size) * sizeof(ContentHash);
-  };
-  if (!record.ParseFromString(*bytes) || record.strips_size() != static_cast<int>(layers_.size()) ||
-      !std::all_of(record.strips().begin(), record.strips().end(), whole)) {
+absl::StatusOr<RecordPtr> ParseRecord(const RegionFormat& format, const RegionId& id,
+                                      const absl::StatusOr<std::optional<std::string>>& bytes) {
+  VIC_RETURN_IF_ERROR(bytes.status());
+  if (!bytes->has_value()) return RecordPtr();
+  auto record = std::make_shared<store::RegionRecord>();
+  if (!record->ParseFromString(**bytes) || !format.Fits(*record, id))
     return absl::DataLossError(absl::StrCat("The record of ", ItemName(id.key()), " is damaged."));
-  }
-  return record;
+  return RecordPtr(std::move(record));
+}
+
+uint64_t CountHoles(const Grid& grid, uint64_t ground) {
+  uint64_t samples = 0;
+  if (__builtin_mul_overflow(grid.size[0], grid.size[1], &samples)) samples = UINT64_MAX;
+  return samples - ground;
 }
 
 }  // namespace vicinity

@@ -1,41 +1,41 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 #include <optional>
-#include <span>
-#include <vector>
 
-#include "daemon/bake/region_samples.h"
 #include "daemon/store/store.h"
-#include "daemon/stream/item.h"
-#include "vicinity/store/records.pb.h"
+#include "daemon/world/plane.h"
+#include "daemon/world/region_record.h"
 
 namespace vicinity {
 
-// One generation of the base terrain: its root record, and its regions in the store. Any thread.
+// The base terrain at one moment: its root record, and its regions in the store. Any thread.
 class StoredTerrain {
  public:
-  // The record's terrain must be valid, and `store` must outlive the result.
+  // The record's terrain must be valid, and `store` must outlive the result. It sees the store as it is now.
   StoredTerrain(Store& store, store::TerrainRecord record);
 
   const store::TerrainRecord& record() const { return record_; }
-  const Grid& grid() const { return grid_; }
-  const std::vector<LayerSpec>& layers() const { return layers_; }
+  const RegionFormat& format() const { return format_; }
+  const Grid& grid() const { return format_.grid; }
+  const PayloadReader& payloads() const { return payloads_; }
 
-  // The region as a client that chose `layers`, valid indices, sees it.
-  Lookup Describe(const RegionId& id, std::span<const uint32_t> layers) const;
-  // Empty if there is no such region.
-  absl::StatusOr<std::optional<RegionSamples>> ReadRegion(const RegionId& id) const;
-  // Encodes and stages a region, and returns the size of its strips.
-  absl::StatusOr<uint64_t> StageRegion(const RegionId& id, const RegionSamples& region) const;
+  absl::StatusOr<RecordPtr> ReadRecord(const RegionId& id) const;
+  // Level 0 of one layer, from whichever regions hold it. Any rectangle.
+  absl::StatusOr<Plane> ReadSamples(size_t layer, const Rect& rect) const;
 
  private:
-  absl::StatusOr<std::optional<store::RegionRecord>> ReadRecord(const RegionId& id) const;
-
-  Store& store_;
   const store::TerrainRecord record_;
-  const Grid grid_;
-  const std::vector<LayerSpec> layers_;
+  const RegionFormat format_;
+  const std::shared_ptr<const Snapshot> snapshot_;
+  const PayloadReader payloads_;
 };
+
+// `bytes` is what the store has under the region's key.
+absl::StatusOr<RecordPtr> ParseRecord(const RegionFormat& format, const RegionId& id,
+                                      const absl::StatusOr<std::optional<std::string>>& bytes);
+
+// The samples of a grid that are not among `ground`.
+uint64_t CountHoles(const Grid& grid, uint64_t ground);
 
 }  // namespace vicinity

@@ -1,9 +1,14 @@
 #include "daemon/world/terrain_import.h"
 
 #include <cstring>
+#include <numeric>
 
+#include "absl/container/btree_set.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "daemon/bake/pyramid.h"
+
+#include "daemon/store/keys.h"
+#include "daemon/world/editor.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 
@@ -11,19 +16,30 @@ namespace vicinity {
 namespace {
 
 // As many as there are cores, but no more than fit in about 256 MiB: baking holds some three regions' worth.
-size_t BakeThreads(const StoredTerrain& terrain) {
+size_t BakeThreads(const RegionFormat& format) {
   size_t region_bytes = 0;
-  for (const LayerSpec& layer : terrain.layers())
-    region_bytes += SampleBytes(layer.type) * terrain.grid().side() * terrain.grid().side();
+  for (const LayerSpec& layer : format.layers)
+    region_bytes += SampleBytes(layer.type) * format.grid.side() * format.grid.side();
   return std::clamp<size_t>((256 << 20) / (3 * region_bytes), 1,
                             std::max(1U, std::thread::hardware_concurrency()));
 }
 
-// The samples of a level-0 region that hold data, along one axis.
-Range LocalSamples(const Grid& grid, int axis, const RegionId& id) {
-  const int64_t start = int64_t{axis == 0 ? id.x : id.z} * grid.region_size;
-  const Range samples = grid.Samples(axis, 0);
-  return Range{samples.first - start, samples.last - start}.Intersect({0, grid.region_size});
+absl::Status CheckUnedited(const World& world, bool force) {
+  const std::shared_ptr<const StoredTerrain> terrain = world.terrain();
+  if (force || terrain == nullptr || !terrain->record().terrain().edited()) return absl::OkStatus();
+  return absl::FailedPreconditionError(
+      "The terrain has committed edits, which this would overwrite. Keep them with `vicinity export "
+      "terrain`, "
+      "or give --force to lose them.");
+}
+
+// Those of terrains that were replaced, or never committed.
+absl::Status DeleteOtherGenerations(World& world) {
+  const std::shared_ptr<const StoredTerrain> current = world.terrain();
+  const uint64_t generation = current != nullptr ? current->record().generation() : 0;
+  if (generation > 1)
+    VIC_RETURN_IF_ERROR(world.store().DeleteRecords(GenerationPrefix(0), GenerationPrefix(generation)));
+  return world.store().DeleteRecords(GenerationPrefix(generation + 1), GenerationPrefix(UINT64_MAX));
 }
 
 }  // namespace
@@ -36,29 +52,41 @@ absl::StatusOr<std::unique_ptr<TerrainImport>> TerrainImport::Start(World& world
   *record.mutable_terrain()->mutable_layers() = start.layers();
   record.mutable_terrain()->set_source(start.source());
   VIC_RETURN_IF_ERROR(ValidateTerrain(record.terrain()));
+  if (start.source().size() > kMaxNameBytes)
+    return absl::InvalidArgumentError(
+        absl::StrCat("An import's source has at most ", kMaxNameBytes, " bytes."));
 
   // An import whose client has just died needs a moment to wind down.
   std::unique_lock lock(world.import_mutex(), std::chrono::seconds(2));
   if (!lock)
     return absl::AbortedError("Another import into this world is under way. Try again when it has ended.");
-  VIC_RETURN_IF_ERROR(world.DeleteOtherGenerations());
+  VIC_RETURN_IF_ERROR(CheckUnedited(world, start.force()));
+  VIC_RETURN_IF_ERROR(DeleteOtherGenerations(world));
   const auto current = world.terrain();
   record.set_generation(current != nullptr ? current->record().generation() + 1 : 1);
-  return std::unique_ptr<TerrainImport>(new TerrainImport(world, std::move(lock), record));
+  return std::unique_ptr<TerrainImport>(new TerrainImport(world, std::move(lock), record, start.force()));
 }
 
 TerrainImport::TerrainImport(World& world, std::unique_lock<std::timed_mutex> lock,
-                             const store::TerrainRecord& record)
-    : world_(world), lock_(std::move(lock)), terrain_(world.store(), record), pool_(BakeThreads(terrain_)) {}
+                             const store::TerrainRecord& record, bool force)
+    : world_(world),
+      lock_(std::move(lock)),
+      pause_(world.collector().Pause()),
+      old_(world.terrain()),
+      record_(record),
+      format_(record.terrain()),
+      force_(force),
+      payloads_(world.store()),
+      pool_(BakeThreads(format_)) {}
 
 absl::Status TerrainImport::AddSamples(int32_t x, int32_t z, std::string_view samples) {
   const RegionId id = {0, x, z};
   if (region_ == nullptr) {
-    if (!terrain_.grid().Contains(id))
+    if (!format_.grid.Contains(id))
       return absl::InvalidArgumentError(absl::StrCat(ItemName(id.key()), " lies outside the terrain."));
-    if (!received_.insert(id).second)
+    if (const std::lock_guard lock(mutex_); !received_.try_emplace(id).second)
       return absl::InvalidArgumentError(absl::StrCat(ItemName(id.key()), " was sent twice."));
-    region_ = std::make_shared<RegionSamples>(terrain_.grid(), terrain_.layers());
+    region_ = std::make_shared<RegionSamples>(format_.grid, format_.layers);
     id_ = id;
     layer_ = 0;
   }
@@ -80,50 +108,34 @@ absl::Status TerrainImport::AddSamples(int32_t x, int32_t z, std::string_view sa
 absl::Status TerrainImport::FinishRegion() {
   VIC_RETURN_IF_ERROR(Tidy(*region_));
   VIC_RETURN_IF_ERROR(CheckEdges(*region_));
-  return pool_.Run([this, id = id_, region = std::move(region_)] { return Stage(id, *region); });
+  return pool_.Run([this, id = id_, region = std::move(region_)] { return StageFinest(id, *region); });
 }
 
-absl::Status TerrainImport::Tidy(RegionSamples& region) {
-  const Grid& grid = terrain_.grid();
-  const Range columns = LocalSamples(grid, 0, id_);
-  const Range rows = LocalSamples(grid, 1, id_);
-  // A shared edge is counted with the region on its high side, if there is one.
-  const int64_t own_columns = id_.x == grid.Regions(0, 0).last ? grid.side() : grid.region_size;
-  const int64_t own_rows = id_.z == grid.Regions(1, 0).last ? grid.side() : grid.region_size;
-  float low = INFINITY;
-  float high = -INFINITY;
-  for (int64_t z = 0, index = 0; z < grid.side(); ++z) {
-    for (int64_t x = 0; x < grid.side(); ++x, ++index) {
+absl::Status TerrainImport::Tidy(RegionSamples& region) const {
+  const Rect span = SpanOf(format_.grid, id_);
+  const Rect data = DataOf(format_.grid);
+  for (int64_t z = span.z.first, index = 0; z <= span.z.last; ++z) {
+    for (int64_t x = span.x.first; x <= span.x.last; ++x, ++index) {
       float& height = region.heights()[index];
-      if (!columns.Contains(x) || !rows.Contains(z)) {
+      if (!data.x.Contains(x) || !data.z.Contains(z)) {
         height = NAN;
         for (size_t layer = 1; layer < region.layers.size(); ++layer) {
-          const size_t bytes = SampleBytes(terrain_.layers()[layer].type);
+          const size_t bytes = SampleBytes(format_.layers[layer].type);
           std::memset(&region.layers[layer][index * bytes], 0, bytes);
         }
       } else if (std::isnan(height)) {
         height = NAN;  // One bit pattern, so that equal ground has equal hashes.
-      } else {
-        low = std::min(low, height);
-        high = std::max(high, height);
-        if (x < own_columns && z < own_rows) ++ground_samples_;
+      } else if (std::isinf(height)) {
+        return absl::InvalidArgumentError(
+            absl::StrCat(ItemName(id_.key()), " has an infinite height. Use NaN for a hole."));
       }
     }
   }
-  if (low > high) return absl::OkStatus();
-  if (std::isinf(low) || std::isinf(high)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(ItemName(id_.key()), " has an infinite height. Use NaN for a hole."));
-  }
-  region.min_height = low;
-  region.max_height = high;
-  min_height_ = std::fmin(min_height_, low);
-  max_height_ = std::fmax(max_height_, high);
   return absl::OkStatus();
 }
 
 absl::Status TerrainImport::CheckEdges(const RegionSamples& region) {
-  const size_t side = terrain_.grid().side();
+  const size_t side = format_.grid.side();
   for (const int axis : {0, 1}) {
     for (const int high : {0, 1}) {
       std::string edge;
@@ -150,51 +162,147 @@ absl::Status TerrainImport::CheckEdges(const RegionSamples& region) {
   return absl::OkStatus();
 }
 
-absl::Status TerrainImport::Stage(const RegionId& id, const RegionSamples& region) {
-  VIC_ASSIGN_OR_RETURN(const uint64_t bytes, terrain_.StageRegion(id, region));
-  ++regions_;
-  stored_bytes_ += bytes;
+RecordPtr TerrainImport::OldRecord(const RegionId& id) const {
+  if (old_ == nullptr || old_->grid().region_size != format_.grid.region_size) return nullptr;
+  return old_->ReadRecord(id).value_or(nullptr);
+}
+
+absl::StatusOr<store::RegionRecord> TerrainImport::EncodeLayers(const RegionSamples& region,
+                                                                const RecordPtr& old) {
+  const StripSink sink = {.reuse = [&](size_t, const ContentHash& hash) { return payloads_.Get(hash).ok(); },
+                          .add = [&](const ContentHash& hash,
+                                     std::string bytes) { return payloads_.Add(hash, std::move(bytes)); }};
+  store::RegionRecord record;
+  for (size_t layer = 0; layer < format_.layers.size(); ++layer) {
+    const std::optional<size_t> same =
+        old != nullptr ? old_->format().IndexOf(format_.layers[layer]) : std::nullopt;
+    const std::array likes = {same ? &old->layers(static_cast<int>(*same)) : nullptr};
+    VIC_ASSIGN_OR_RETURN(*record.add_layers(),
+                         EncodeLayer(format_, layer, region.layers[layer].data(), likes, sink));
+  }
+  return record;
+}
+
+absl::Status TerrainImport::StageFinest(const RegionId& id, const RegionSamples& region) {
+  const RecordPtr old = OldRecord(id);
+  VIC_ASSIGN_OR_RETURN(store::RegionRecord record, EncodeLayers(region, old));
+  FinishFinest(format_.grid, region.heights(), record);
+  VIC_RETURN_IF_ERROR(Stage(id, record));
+  const std::lock_guard lock(mutex_);
+  std::ranges::copy(record.ground(), received_[id].begin());
+  min_height_ = std::fmin(min_height_, record.header().min_height());
+  max_height_ = std::fmax(max_height_, record.header().max_height());
+  if (old != nullptr && old->lineage() == record.lineage()) ++unchanged_;
   return absl::OkStatus();
+}
+
+absl::Status TerrainImport::StageCoarse(const RegionId& id) {
+  std::array<RecordPtr, 4> children;
+  for (int quadrant = 0; quadrant < 4; ++quadrant) {
+    const RegionId child = id.Child(quadrant);
+    VIC_ASSIGN_OR_RETURN(
+        children[quadrant],
+        ParseRecord(format_, child, world_.store().GetRecord(RegionKey(record_.generation(), child))));
+  }
+  const PayloadReader read = [&](const ContentHash& hash) { return payloads_.Get(hash); };
+  const auto whole = [&](const store::LayerRecord& layer) {
+    return std::ranges::all_of(SplitHashes(layer.payloads()),
+                               [&](const ContentHash& hash) { return read(hash).ok(); });
+  };
+  const uint64_t lineage = CoarseLineage(format_.grid, id, children);
+  const RecordPtr old = OldRecord(id);
+  if (old != nullptr && old->lineage() == lineage && old_->format().layers == format_.layers &&
+      std::ranges::all_of(old->layers(), whole)) {
+    return Stage(id, *old);
+  }
+
+  std::vector<uint32_t> layers(format_.layers.size());
+  std::iota(layers.begin(), layers.end(), 0);
+  VIC_ASSIGN_OR_RETURN(const std::optional<RegionSamples> region,
+                       BakeFromRecords(format_, id, children, layers, read));
+  if (!region)
+    return absl::DataLossError(absl::StrCat("The regions under ", ItemName(id.key()), " are missing."));
+  VIC_ASSIGN_OR_RETURN(store::RegionRecord record, EncodeLayers(*region, old));
+  FinishCoarse(*region, lineage, record);
+  return Stage(id, record);
+}
+
+absl::Status TerrainImport::Stage(const RegionId& id, const store::RegionRecord& record) {
+  Batch batch;
+  batch.Put(RegionKey(record_.generation(), id), record.SerializeAsString());
+  VIC_RETURN_IF_ERROR(world_.store().Write(batch, Store::Durability::kLazy));
+  const std::lock_guard lock(mutex_);
+  ++regions_;
+  for (const store::LayerRecord& layer : record.layers()) {
+    for (const uint32_t size : layer.payload_sizes()) stored_bytes_ += size;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status TerrainImport::BakePyramid(const std::function<bool()>& cancelled) {
+  absl::btree_set<RegionId> regions;
+  for (const auto& [id, ground] : received_) regions.insert(id);
+  for (int level = 1; level < format_.grid.LevelCount(); ++level) {
+    for (const RegionId& child : std::exchange(regions, {})) {
+      if (cancelled()) break;
+      if (regions.insert(child.Parent()).second)
+        VIC_RETURN_IF_ERROR(pool_.Run([this, child] { return StageCoarse(child.Parent()); }));
+    }
+    VIC_RETURN_IF_ERROR(pool_.Drain());
+  }
+  return cancelled() ? absl::CancelledError("The import was cancelled.") : absl::OkStatus();
+}
+
+absl::StatusOr<v1::ImportTerrainResponse> TerrainImport::Summarise() const {
+  v1::ImportTerrainResponse response;
+  uint64_t ground = 0;
+  for (const auto& [id, zones] : received_)
+    ground += OwnGround(id, zones.data(), [&](const RegionId& other) { return received_.contains(other); });
+  v1::Terrain& terrain = *response.mutable_terrain() = record_.terrain();
+  terrain.set_levels(format_.grid.LevelCount());
+  terrain.set_min_height(min_height_);
+  terrain.set_max_height(max_height_);
+  terrain.set_holes(CountHoles(format_.grid, ground));
+  response.set_regions(regions_);
+  response.set_stored_bytes(stored_bytes_);
+  response.set_changed_regions(received_.size() - unchanged_);
+  if (old_ == nullptr) return response;
+
+  const std::shared_ptr<const Snapshot> snapshot = world_.store().TakeSnapshot();
+  const uint64_t generation = old_->record().generation();
+  absl::flat_hash_set<std::string> kept;
+  for (const auto& [id, zones] : received_) kept.insert(RegionKey(generation, id));
+  VIC_RETURN_IF_ERROR(snapshot->Scan(LevelPrefix(generation, 0), [&](std::string_view key, std::string_view) {
+    if (!kept.contains(std::string(key))) response.set_changed_regions(response.changed_regions() + 1);
+    return absl::OkStatus();
+  }));
+  if (old_->grid().origin == format_.grid.origin && old_->grid().spacing == format_.grid.spacing)
+    return response;
+  VIC_ASSIGN_OR_RETURN(const v1::ListOverlaysResponse overlays, Editor(world_).List(/*scratch=*/false));
+  for (const v1::Overlay& overlay : overlays.overlays()) {
+    if (overlay.edited_samples() > 0) response.add_moved_overlays(overlay.name());
+  }
+  return response;
 }
 
 absl::StatusOr<v1::ImportTerrainResponse> TerrainImport::Commit(const std::function<bool()>& cancelled) {
   if (region_ != nullptr)
     return absl::InvalidArgumentError(absl::StrCat(ItemName(id_.key()), " has too few samples."));
+  VIC_RETURN_IF_ERROR(pool_.Drain());
   if (std::isnan(min_height_))
     return absl::InvalidArgumentError("The terrain has no ground: every sample is a hole.");
-  const Grid& grid = terrain_.grid();
-  const auto bake = [this](const RegionId& id) -> absl::Status {
-    VIC_ASSIGN_OR_RETURN(const std::optional<RegionSamples> region,
-                         BakeRegion(terrain_.grid(), terrain_.layers(), id,
-                                    [this](const RegionId& child) { return terrain_.ReadRegion(child); }));
-    return region ? Stage(id, *region) : absl::OkStatus();
-  };
-  absl::btree_set<RegionId> regions = std::move(received_);
-  for (int level = 1; level < grid.LevelCount(); ++level) {
-    VIC_RETURN_IF_ERROR(pool_.Drain());
-    for (const RegionId& child : std::exchange(regions, {})) {
-      if (cancelled()) break;
-      if (regions.insert(child.Parent()).second)
-        VIC_RETURN_IF_ERROR(pool_.Run([bake, child] { return bake(child.Parent()); }));
-    }
-  }
-  VIC_RETURN_IF_ERROR(pool_.Drain());
-  if (cancelled()) return absl::CancelledError("The import was cancelled.");
+  VIC_RETURN_IF_ERROR(BakePyramid(cancelled));
+  VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse response, Summarise());
+  VIC_RETURN_IF_ERROR(payloads_.Finish());
+  world_.collector().Request();
 
-  store::TerrainRecord record = terrain_.record();
-  v1::Terrain& terrain = *record.mutable_terrain();
-  terrain.set_levels(grid.LevelCount());
-  terrain.set_min_height(min_height_);
-  terrain.set_max_height(max_height_);
-  uint64_t samples = 0;
-  if (__builtin_mul_overflow(grid.size[0], grid.size[1], &samples)) samples = UINT64_MAX;
-  terrain.set_holes(samples - ground_samples_);
-  VIC_RETURN_IF_ERROR(world_.CommitTerrain(record));
-
-  v1::ImportTerrainResponse response;
-  *response.mutable_terrain() = terrain;
-  response.set_regions(regions_);
-  response.set_stored_bytes(stored_bytes_);
+  const std::lock_guard lock(world_.write_mutex());
+  VIC_RETURN_IF_ERROR(CheckUnedited(world_, force_));
+  Transaction transaction = {.base = record_};
+  *transaction.base->mutable_terrain() = response.terrain();
+  VIC_RETURN_IF_ERROR(world_.Commit(std::move(transaction)));
+  // The import stands either way, and the next one deletes what this leaves.
+  DeleteOtherGenerations(world_).IgnoreError();
   return response;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <memory>
@@ -9,9 +9,10 @@
 #include <string_view>
 #include <tuple>
 
-#include "absl/container/btree_set.h"
+#include "absl/container/btree_map.h"
 #include "absl/container/flat_hash_map.h"
 #include "daemon/bake/bake_pool.h"
+#include "daemon/store/payload_stage.h"
 #include "daemon/world/world.h"
 #include "vicinity/v1/edit.pb.h"
 
@@ -30,17 +31,33 @@ class TerrainImport {
   absl::StatusOr<v1::ImportTerrainResponse> Commit(const std::function<bool()>& cancelled);
 
  private:
-  TerrainImport(World& world, std::unique_lock<std::timed_mutex> lock, const store::TerrainRecord& record);
+  TerrainImport(World& world, std::unique_lock<std::timed_mutex> lock, const store::TerrainRecord& record,
+                bool force);
 
   absl::Status FinishRegion();
-  // Clears what lies past the edge of the data, and takes the region's height range and holes.
-  absl::Status Tidy(RegionSamples& region);
+  // Clears what lies past the edge of the data.
+  absl::Status Tidy(RegionSamples& region) const;
   absl::Status CheckEdges(const RegionSamples& region);
-  absl::Status Stage(const RegionId& id, const RegionSamples& region);
+
+  // These run in the pool.
+  absl::Status StageFinest(const RegionId& id, const RegionSamples& region);
+  absl::Status StageCoarse(const RegionId& id);
+  // The old terrain's, if its regions have the same size. Null if it cannot be read.
+  RecordPtr OldRecord(const RegionId& id) const;
+  absl::StatusOr<store::RegionRecord> EncodeLayers(const RegionSamples& region, const RecordPtr& old);
+  absl::Status Stage(const RegionId& id, const store::RegionRecord& record);
+
+  absl::Status BakePyramid(const std::function<bool()>& cancelled);
+  absl::StatusOr<v1::ImportTerrainResponse> Summarise() const;
 
   World& world_;
   const std::unique_lock<std::timed_mutex> lock_;
-  const StoredTerrain terrain_;
+  const std::shared_ptr<void> pause_;
+  const std::shared_ptr<const StoredTerrain> old_;  // Null if there is none.
+  const store::TerrainRecord record_;
+  const RegionFormat format_;
+  const bool force_;
+  PayloadStage payloads_;
 
   // The region that is arriving.
   RegionId id_;
@@ -48,14 +65,18 @@ class TerrainImport {
   size_t layer_ = 0;
   size_t offset_ = 0;
 
-  absl::btree_set<RegionId> received_;
+  // Each level-0 region, with its record's `ground` once it is staged.
+  absl::btree_map<RegionId, std::array<uint32_t, 9>> received_;
   // The hashes of edges whose second region has not come yet, by axis and the region on their high side.
   absl::flat_hash_map<std::tuple<int, int32_t, int32_t>, uint64_t> open_edges_;
+
+  std::mutex mutex_;  // For `received_` and these, until the pool is drained.
   float min_height_ = NAN;
   float max_height_ = NAN;
-  uint64_t ground_samples_ = 0;
-  std::atomic<uint64_t> regions_ = 0;
-  std::atomic<uint64_t> stored_bytes_ = 0;
+  uint64_t regions_ = 0;
+  uint64_t stored_bytes_ = 0;
+  uint64_t unchanged_ = 0;  // At level 0.
+
   BakePool pool_;  // Last, so that its jobs end before anything they use.
 };
 

@@ -1,9 +1,13 @@
 #include "daemon/world/world.h"
 
+#include <chrono>
+
 #include "absl/strings/str_cat.h"
+#include "common/overlay_name.h"
 #include "common/world_folder.h"
 #include "daemon/store/keys.h"
 #include "proto/convert.h"
+#include "proto/convert_edit.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
@@ -34,8 +38,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
   if (create) VIC_RETURN_IF_ERROR(FinishWorld(folder));
 
   std::unique_ptr<World> world(new World(std::move(lock), std::move(store)));
-  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root,
-                       world->store_->GetRecord(TerrainKey(kBaseOverlay)));
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root, world->store_->GetRecord(TerrainKey()));
   if (root) {
     store::TerrainRecord record;
     if (!record.ParseFromString(*root) || !ValidateTerrain(record.terrain()).ok()) {
@@ -47,26 +50,115 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
 }
 
 std::shared_ptr<const StoredTerrain> World::terrain() const {
-  const std::lock_guard lock(terrain_mutex_);
+  const std::lock_guard lock(mutex_);
   return terrain_;
 }
 
-absl::Status World::CommitTerrain(const store::TerrainRecord& record) {
-  VIC_RETURN_IF_ERROR(store_->Commit(TerrainKey(kBaseOverlay), record.SerializeAsString()));
-  const std::lock_guard lock(terrain_mutex_);
-  terrain_ = std::make_shared<const StoredTerrain>(*store_, record);
+absl::StatusOr<std::shared_ptr<Overlay>> World::OpenOverlay(const std::string& name) {
+  VIC_RETURN_IF_ERROR(ValidateOverlayName(name));
+  const std::lock_guard lock(mutex_);
+  if (const auto found = open_.find(name); found != open_.end()) {
+    found->second.used = true;
+    return found->second.overlay;
+  }
+  VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, ReadOverlay(name));
+  const Rect extent = record ? FromProto(record->extent()).value_or(Rect{}) : Rect{};
+  VIC_ASSIGN_OR_RETURN(Edits edits, Edits::Load(name, store_->TakeSnapshot(), extent));
+  auto overlay = std::make_shared<Overlay>();
+  Publish(*overlay, std::move(edits), std::make_shared<DerivedCache>(*store_, name));
+  open_[name].overlay = overlay;
+  return overlay;
+}
+
+absl::Status World::CreateOverlay(const std::string& name) {
+  VIC_RETURN_IF_ERROR(ValidateOverlayName(name));
+  const std::lock_guard lock(mutex_);
+  VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> known, ReadOverlay(name));
+  // A scratch overlay is stored with its first edit, so that a game that only looks writes nothing.
+  if (known || name == kBaseOverlay || IsScratch(name)) return absl::OkStatus();
+  store::OverlayRecord record;
+  record.set_modified(UnixSeconds());
+  Batch batch;
+  batch.Put(OverlayKey(name), record.SerializeAsString());
+  return store_->Write(batch, Store::Durability::kDurable);
+}
+
+absl::StatusOr<std::optional<store::OverlayRecord>> World::ReadOverlay(const std::string& name) const {
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store_->GetRecord(OverlayKey(name)));
+  store::OverlayRecord record;
+  if (bytes && !record.ParseFromString(*bytes))
+    return absl::DataLossError(absl::StrCat("The record of ", OverlayName(name), " is damaged."));
+  return bytes ? std::optional(record) : std::nullopt;
+}
+
+uint32_t World::ClientsOf(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = open_.find(name);
+  return found != open_.end() ? found->second.overlay->clients.load() : 0;
+}
+
+absl::Status World::SaveDerived() {
+  std::vector<std::shared_ptr<const View>> views;
+  {
+    const std::lock_guard lock(mutex_);
+    for (auto next = open_.begin(); next != open_.end();) {
+      OpenEntry& entry = next->second;
+      const View& view = *views.emplace_back(entry.overlay->view());
+      const bool used = std::exchange(entry.used, entry.overlay.use_count() > 1);
+      if (used || entry.used || view.cache->unsaved()) {
+        ++next;
+        continue;
+      }
+      view.cache->DetachAfter(absl::OkStatus).IgnoreError();
+      next = open_.erase(next);
+    }
+  }
+  absl::Status status;
+  for (const auto& view : views) status.Update(view->cache->Save());
+  return status;
+}
+
+absl::Status World::Commit(Transaction transaction) {
+  if (transaction.base) transaction.batch.Put(TerrainKey(), transaction.base->SerializeAsString());
+  const std::lock_guard lock(mutex_);
+  VIC_RETURN_IF_ERROR(store_->Write(transaction.batch, Store::Durability::kDurable));
+  if (transaction.base) terrain_ = std::make_shared<const StoredTerrain>(*store_, *transaction.base);
+
+  std::vector<ViewChange> changes;
+  for (const auto& [name, entry] : open_) {
+    const bool own = transaction.edits && transaction.edits->overlay == name;
+    if (!own && !transaction.base) continue;
+    const std::shared_ptr<const View> old = entry.overlay->view();
+    Edits edits = own ? *transaction.edits : old->edits;
+    edits.snapshot = store_->TakeSnapshot();
+    ViewChange& change = changes.emplace_back();
+    change.view = Publish(
+        *entry.overlay, std::move(edits),
+        own && transaction.derived_deleted ? std::make_shared<DerivedCache>(*store_, name) : old->cache);
+    const auto& terrain = change.view->terrain;
+    if (transaction.samples && !(own && transaction.derived_deleted) && terrain != nullptr &&
+        old->terrain != nullptr && old->terrain->grid() == terrain->grid()) {
+      change.regions = RegionsOver(terrain->grid(), *transaction.samples);
+    }
+  }
+  if (listener_) listener_(std::move(changes));
   return absl::OkStatus();
 }
 
-absl::Status World::DeleteOtherGenerations() {
-  const auto current = terrain();
-  const uint64_t generation = current != nullptr ? current->record().generation() : 0;
-  if (generation > 0) {
-    VIC_RETURN_IF_ERROR(
-        store_->DeleteRecords(GenerationKey(kBaseOverlay, 0), GenerationKey(kBaseOverlay, generation)));
-  }
-  return store_->DeleteRecords(GenerationKey(kBaseOverlay, generation + 1),
-                               GenerationKey(kBaseOverlay, UINT64_MAX));
+void World::SetListener(Listener listener) {
+  const std::lock_guard lock(mutex_);
+  listener_ = std::move(listener);
 }
+
+std::shared_ptr<const View> World::Publish(Overlay& overlay, Edits edits,
+                                           std::shared_ptr<DerivedCache> cache) {
+  auto view = std::make_shared<View>(View{++last_serial_, std::move(edits), std::move(cache)});
+  if (terrain_ != nullptr)
+    view->terrain = std::make_shared<const TerrainView>(terrain_, view->edits, view->cache, view->serial);
+  const std::lock_guard lock(overlay.mutex_);
+  return overlay.view_ = std::move(view);
+}
+
+int64_t UnixSeconds() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
 }  // namespace vicinity

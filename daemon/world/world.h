@@ -1,40 +1,124 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "common/os.h"
 #include "daemon/store/store.h"
-#include "daemon/world/terrain.h"
+#include "daemon/world/collector.h"
+#include "daemon/world/terrain_view.h"
 
 namespace vicinity {
+
+// The world through one overlay, at one moment.
+struct View {
+  uint64_t serial = 0;  // A later view has a higher one.
+  Edits edits;
+  std::shared_ptr<DerivedCache> cache;
+  std::shared_ptr<const TerrainView> terrain;  // Null if the world has none.
+};
+
+// An overlay that is in use. It need not be stored: then it has no edits, as "base" never does. Any thread.
+class Overlay {
+ public:
+  std::shared_ptr<const View> view() const {
+    const std::lock_guard lock(mutex_);
+    return view_;
+  }
+
+  std::atomic<uint32_t> clients = 0;
+
+ private:
+  friend class World;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const View> view_;
+};
+
+// An overlay has a new view.
+struct ViewChange {
+  std::shared_ptr<const View> view;
+  // Those that may differ. Empty if anything may, the grid included.
+  std::optional<std::vector<RegionId>> regions;
+};
+
+// One atomic change: the writes, and what they come to.
+struct Transaction {
+  Batch batch;
+  // The base's new root, which Commit() adds to the batch.
+  std::optional<store::TerrainRecord> base;
+  // An overlay's new content, which the batch must write. Its snapshot is ignored.
+  std::optional<Edits> edits;
+  // The batch deletes the overlay's derived records, so what is known of them is void.
+  bool derived_deleted = false;
+  // The samples that change, in the base if that does and else in the overlay. Empty if any may.
+  std::optional<std::vector<Rect>> samples;
+};
 
 // An open world: the lock on its database, its store, and what it holds now. Any thread.
 class World {
  public:
+  using Listener = std::function<void(std::vector<ViewChange>)>;
+
   // Creates the world if the folder is vacant. AlreadyExists if another daemon has it open.
   static absl::StatusOr<std::unique_ptr<World>> Open(const std::filesystem::path& folder);
 
   Store& store() const { return *store_; }
+  Collector& collector() { return collector_; }
   // Null if the world has none.
   std::shared_ptr<const StoredTerrain> terrain() const;
 
-  // Whoever stages or commits a terrain holds this.
+  // The result must not outlive the world. Writes nothing.
+  absl::StatusOr<std::shared_ptr<Overlay>> OpenOverlay(const std::string& name);
+  // Stores an overlay without edits, unless there is one of that name.
+  absl::Status CreateOverlay(const std::string& name);
+  // Empty if it is not stored.
+  absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlay(const std::string& name) const;
+  uint32_t ClientsOf(const std::string& name) const;
+  // Saves what was derived for each open overlay, and closes those that nobody has used since the last call.
+  absl::Status SaveDerived();
+
+  // Whoever changes anything holds this, from reading what is there until Commit() returns.
+  std::mutex& write_mutex() { return write_mutex_; }
+  // Whoever stages a terrain holds this, and takes it first.
   std::timed_mutex& import_mutex() { return import_mutex_; }
-  // Makes a staged terrain the world's, durably.
-  absl::Status CommitTerrain(const store::TerrainRecord& record);
-  // Deletes the region records of terrains that were replaced or never committed.
-  absl::Status DeleteOtherGenerations();
+  // Writes durably, and tells the listener, which must not block.
+  absl::Status Commit(Transaction transaction);
+  void SetListener(Listener listener);
 
  private:
+  struct OpenEntry {
+    std::shared_ptr<Overlay> overlay;
+    bool used = true;
+  };
+
   World(os::File lock, std::unique_ptr<Store> store) : lock_(std::move(lock)), store_(std::move(store)) {}
+
+  // Needs `mutex_`. Gives the overlay a view of the current base, and returns it.
+  std::shared_ptr<const View> Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache);
 
   const os::File lock_;
   const std::unique_ptr<Store> store_;
+  Collector collector_{*store_};
   std::timed_mutex import_mutex_;
-  mutable std::mutex terrain_mutex_;
+  std::mutex write_mutex_;
+
+  // Held only for the write itself, so that opening an overlay never waits for baking.
+  mutable std::mutex mutex_;
   std::shared_ptr<const StoredTerrain> terrain_;
+  std::map<std::string, OpenEntry> open_;
+  uint64_t last_serial_ = 0;
+  Listener listener_;
 };
+
+// As the times in records count.
+int64_t UnixSeconds();
 
 }  // namespace vicinity

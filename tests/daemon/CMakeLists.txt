@@ -1,7 +1,9 @@
 vicinity_test(pipeline_test
   SOURCES pipeline_test.cc simulation_test.cc sim/model_client.cc sim/model_world.cc sim/simulation.cc
   LIBRARIES vicinity_pipeline)
-vicinity_test(world_test SOURCES world_test.cc LIBRARIES vicinity_world)
+vicinity_test(world_test
+  SOURCES collect_test.cc edit_model.cc edit_model_test.cc editor_test.cc world_fixture.cc world_test.cc
+  LIBRARIES vicinity_world)
 
 find_file(reflection_proto grpc/reflection/v1alpha/reflection.proto PATHS /usr/share/grpc-proto REQUIRED)
 string(REPLACE "/grpc/reflection/v1alpha/reflection.proto" "" grpc_protos ${reflection_proto})

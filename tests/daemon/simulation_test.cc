@@ -21,6 +21,7 @@ class Play {
               .size = {300, 200}},
              seed),
         tight_pools_(tight_pools) {
+    sim_.bakes = seed % 2 == 1;
     for (int i = 0; i < 4; ++i) sim_.world.items.erase(RandomRegion());
     if (seed % 4 == 0) sim_.world.bad_records = {RandomRegion(), RandomThing()};
     for (int i = 0; i < kThings; ++i) {

@@ -1,5 +1,4 @@
 // The store, the import and the pyramid, on a real RocksDB.
-#include "daemon/world/world.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -10,61 +9,12 @@
 
 #include "daemon/store/keys.h"
 #include "daemon/store/payload_cache.h"
-#include "daemon/world/terrain_import.h"
-#include "proto/convert.h"
-#include "proto/status_macros.h"
-#include "tests/support/test_world.h"
+#include "tests/daemon/world_fixture.h"
 
 namespace vicinity::test {
 namespace {
 
 using testing::HasSubstr;
-
-class WorldTest : public testing::Test {
- protected:
-  void Reopen() {
-    world.reset();
-    world = World::Open(folder.path()).value();
-  }
-
-  std::unique_ptr<TerrainImport> Start(const Grid& grid) {
-    v1::ImportStart start;
-    start.set_protocol_version(kProtocolVersion);
-    *start.mutable_grid() = ToProto(grid);
-    *start.add_layers() = ToProto(LayerSpec{"height", SampleType::kFloat32});
-    *start.add_layers() = ToProto(LayerSpec{"id", SampleType::kUint16});
-    return TerrainImport::Start(*world, start).value();
-  }
-
-  static std::string Region(int x, int z, const HeightFunction& height) {
-    std::string heights;
-    std::string ids;
-    for (int j = z * 32; j <= z * 32 + 32; ++j) {
-      for (int i = x * 32; i <= x * 32 + 32; ++i) {
-        const float sample = height(i, j);
-        const auto id = static_cast<uint16_t>(Control(i, j));
-        heights.append(reinterpret_cast<const char*>(&sample), sizeof(sample));
-        ids.append(reinterpret_cast<const char*>(&id), sizeof(id));
-      }
-    }
-    return heights + ids;
-  }
-
-  absl::Status Import(const Grid& grid, const HeightFunction& height) {
-    const auto import = Start(grid);
-    for (auto z = static_cast<int>(grid.Regions(1, 0).first); z <= grid.Regions(1, 0).last; ++z) {
-      for (auto x = static_cast<int>(grid.Regions(0, 0).first); x <= grid.Regions(0, 0).last; ++x) {
-        VIC_RETURN_IF_ERROR(import->AddSamples(x, z, Region(x, z, height)));
-      }
-    }
-    return import->Commit([] { return false; }).status();
-  }
-
-  RegionSamples Read(const RegionId& id) { return world->terrain()->ReadRegion(id).value().value(); }
-
-  TestWorld folder;
-  std::unique_ptr<World> world = World::Open(folder.path()).value();
-};
 
 float Rough(int64_t i, int64_t j) { return static_cast<float>(Control(i * j, i + 3 * j) % 1000) / 10; }
 
@@ -178,7 +128,7 @@ TEST_F(WorldTest, WhatAnAbandonedImportStagedDoesNotShowInTheNext) {
     ASSERT_TRUE(import->Commit([] { return false; }).ok());
   }
   Reopen();
-  EXPECT_FALSE(world->terrain()->ReadRegion({0, 1, 0}).value().has_value());
+  EXPECT_EQ(world->terrain()->ReadRecord({0, 1, 0}).value(), nullptr);
   EXPECT_EQ(Read({1, 0, 0}).heights()[1], Ramp(2, 0));
 }
 
@@ -197,9 +147,9 @@ TEST_F(WorldTest, APayloadWithTheWrongBytesIsCaughtAndCanBeMended) {
   Store& store = world->store();
   const ContentHash hash = HashContent("right");
   EXPECT_TRUE(absl::IsDataLoss(store.GetPayload(hash).status()));
-  ASSERT_TRUE(store.StagePayload(hash, "wrong").ok());
+  ASSERT_TRUE(Stage(hash, "wrong").ok());
   EXPECT_THAT(std::string(store.GetPayload(hash).status().message()), HasSubstr("is damaged"));
-  ASSERT_TRUE(store.StagePayload(hash, "right").ok());
+  ASSERT_TRUE(Stage(hash, "right").ok());
   EXPECT_EQ(store.GetPayload(hash).value(), "right");
 }
 
@@ -207,7 +157,7 @@ TEST_F(WorldTest, TheCacheKeepsWhatWasUsedLastWithinItsLimit) {
   std::vector<ContentHash> hashes;
   for (const char letter : {'a', 'b', 'c', 'd'}) {
     const std::string bytes(10000, letter);
-    ASSERT_TRUE(world->store().StagePayload(hashes.emplace_back(HashContent(bytes)), bytes).ok());
+    ASSERT_TRUE(Stage(hashes.emplace_back(HashContent(bytes)), bytes).ok());
   }
   PayloadCache cache(world->store(), 25000);
   for (const int index : {0, 1, 0, 2, 0, 1})
@@ -225,16 +175,16 @@ TEST_F(WorldTest, TheCacheKeepsWhatWasUsedLastWithinItsLimit) {
 TEST(Keys, NeighboursAcrossZeroSortNearEachOther) {
   std::vector<std::string> keys;
   for (int z = -100; z < 100; ++z) {
-    for (int x = -100; x < 100; ++x) keys.push_back(RegionKey(kBaseOverlay, 1, {0, x, z}));
+    for (int x = -100; x < 100; ++x) keys.push_back(RegionKey(1, {0, x, z}));
   }
   std::ranges::sort(keys);
   ASSERT_EQ(std::ranges::adjacent_find(keys), keys.end());
   const auto place = [&](int x, int z) {
-    return std::ranges::lower_bound(keys, RegionKey(kBaseOverlay, 1, {0, x, z})) - keys.begin();
+    return std::ranges::lower_bound(keys, RegionKey(1, {0, x, z})) - keys.begin();
   };
   EXPECT_LT(std::abs(place(0, 0) - place(-1, -1)), 4);
   EXPECT_LT(std::abs(place(2, 2) - place(-1, -1)), 16);
-  EXPECT_LT(keys.back(), GenerationKey(kBaseOverlay, 2));
+  EXPECT_LT(keys.back(), GenerationPrefix(2));
   EXPECT_TRUE(keys.front().starts_with(std::string("base\0r", 6)));
 }
 

@@ -14,10 +14,14 @@ Simulation::Simulation(const Grid& grid, uint64_t seed) : random_(seed) {
 void Simulation::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   keys_looked_up += keys.size();
   // Read now and answered later, so the answer may be out of date when it comes.
-  std::vector<Lookup> lookups;
+  std::vector<std::optional<Lookup>> lookups;
   lookups.reserve(keys.size());
-  for (const ItemKey& key : keys) lookups.push_back(world.Describe(key));
-  answers_.emplace_back([=, this] { stream_->Described(ticket, lookups); });
+  for (const ItemKey& key : keys)
+    lookups.push_back(bakes && Below(4) == 0 ? std::nullopt : std::optional(world.Describe(key)));
+  answers_.emplace_back([=, this] {
+    for (const ItemKey& key : stream_->Described(ticket, lookups))
+      answers_.emplace_back([=, this, lookup = world.Describe(key)] { stream_->Baked(ticket, key, lookup); });
+  });
 }
 
 void Simulation::Read(Ticket ticket, std::vector<ContentHash> hashes) {
@@ -86,8 +90,9 @@ bool Simulation::Step() {
 void Simulation::Tick() {
   for (int count = Below(4); count > 0 && !answers_.empty(); --count) {
     std::swap(answers_[Below(static_cast<int>(answers_.size()))], answers_.back());
-    answers_.back()();
+    const std::function<void()> answer = std::move(answers_.back());
     answers_.pop_back();
+    answer();
   }
   if (client.on_wire() < 20) Step();
   client.Apply(Below(40));

@@ -53,6 +53,7 @@ class Simulation final : public Source {
   ModelWorld world;
   ModelClient client{world};
   bool client_releases = true;
+  bool bakes = false;  // Some lookups are answered apart from their batch.
   size_t keys_looked_up = 0;
 
  private:

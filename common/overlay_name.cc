@@ -1,0 +1,30 @@
+#include "common/overlay_name.h"
+
+#include <array>
+#include <random>
+
+#include "absl/strings/str_cat.h"
+#include "common/text.h"
+
+namespace vicinity {
+
+absl::Status ValidateOverlayName(std::string_view name) {
+  const std::string plain = PlainText(name, kMaxOverlayName);
+  if (!name.empty() && plain == name) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("An overlay's name is 1 to ", kMaxOverlayName,
+                                                 " bytes of UTF-8 without control characters, and \"", plain,
+                                                 "\" is not."));
+}
+
+std::string NewWriterId() {
+  std::random_device random;
+  const std::array<uint32_t, 4> words = {random(), random(), random(), random()};
+  return {reinterpret_cast<const char*>(words.data()), sizeof(words)};
+}
+
+std::string OverlayName(std::string_view name) {
+  if (name == kBaseOverlay) return "the base";
+  return IsScratch(name) ? "the scratch overlay" : absl::StrCat("overlay \"", PlainText(name), "\"");
+}
+
+}  // namespace vicinity

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace vicinity {
+
+// One thread, at a low priority, for the baking that clients wait for. It is apart from the loop's workers so
+// that no bake delays a read. Any thread.
+class Baker {
+ public:
+  Baker();
+  // Drops the jobs that have not begun.
+  ~Baker();
+
+  // Jobs of a lower `level` go first, since those above build on them.
+  void Add(int level, std::function<void()> job);
+
+ private:
+  void Work();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::multimap<int, std::function<void()>> jobs_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace vicinity

@@ -1,0 +1,164 @@
+#include "daemon/server/edit_service.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/channel.h"
+#include "common/text.h"
+#include "daemon/world/editor.h"
+#include "daemon/world/terrain_import.h"
+#include "daemon/world/terrain_reader.h"
+#include "proto/convert_edit.h"
+#include "proto/status_macros.h"
+#include "vicinity/v1/edit.grpc.pb.h"
+
+namespace vicinity {
+namespace {
+
+using grpc::ServerContext;
+using grpc::ServerReader;
+using grpc::ServerWriter;
+
+template <typename Message>
+std::function<absl::Status(const Message&)> Sender(ServerWriter<Message>& writer) {
+  return [&writer](const Message& message) {
+    return writer.Write(message) ? absl::OkStatus() : absl::CancelledError("The client has gone.");
+  };
+}
+
+absl::Status Import(World& world, ServerContext& context, ServerReader<v1::ImportTerrainRequest>& reader,
+                    v1::ImportTerrainResponse& response) {
+  v1::ImportTerrainRequest request;
+  if (!reader.Read(&request) || !request.has_start())
+    return absl::InvalidArgumentError("An import must begin with `start`.");
+  VIC_ASSIGN_OR_RETURN(const auto import, TerrainImport::Start(world, request.start()));
+  while (reader.Read(&request)) {
+    if (request.has_rows()) {
+      VIC_RETURN_IF_ERROR(
+          import->AddSamples(request.rows().x(), request.rows().z(), request.rows().samples()));
+      continue;
+    }
+    if (!request.has_commit())
+      return absl::InvalidArgumentError("Only `rows` and `commit` may follow `start`.");
+    VIC_ASSIGN_OR_RETURN(response, import->Commit([&] { return context.IsCancelled(); }));
+    return absl::OkStatus();
+  }
+  return absl::CancelledError("The import ended without a commit, so the terrain is unchanged.");
+}
+
+absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyRequest>& reader) {
+  std::vector<v1::ApplyRequest> requests;
+  // The limit is on samples and masks. This leaves room for the fields around them.
+  for (size_t bytes = 0; bytes <= kMaxEditBytes + kMaxEditBytes / 8;
+       bytes += requests.back().ByteSizeLong()) {
+    if (!reader.Read(&requests.emplace_back()))
+      return absl::CancelledError("The edit ended before its last message, so nothing was changed.");
+    if (!requests.back().more()) return requests;
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("An edit may have ", FormatBytes(kMaxEditBytes), " at most."));
+}
+
+class EditService final : public v1::Edit::Service {
+ public:
+  EditService(World& world, Metrics& metrics, RequestHooks hooks)
+      : world_(world), metrics_(metrics), hooks_(std::move(hooks)) {}
+
+  grpc::Status ImportTerrain(ServerContext* context, ServerReader<v1::ImportTerrainRequest>* reader,
+                             v1::ImportTerrainResponse* response) override {
+    return Serve([&] {
+      absl::Status status = Import(world_, *context, *reader, *response);
+      // Games have the new terrain by now. A collection that fails is tried again, and logged, by the upkeep.
+      if (status.ok()) world_.collector().Run().IgnoreError();
+      os::TrimMemory();
+      return status;
+    });
+  }
+
+  grpc::Status ReadTerrain(ServerContext*, const v1::ReadTerrainRequest* request,
+                           ServerWriter<v1::ReadTerrainResponse>* writer) override {
+    return Serve([&] { return vicinity::ReadTerrain(world_, *request, Sender(*writer)); });
+  }
+
+  grpc::Status Apply(ServerContext*, ServerReader<v1::ApplyRequest>* reader, v1::ApplyResponse*) override {
+    return Serve([&]() -> absl::Status {
+      VIC_ASSIGN_OR_RETURN(const std::vector<v1::ApplyRequest> requests, ReadEdit(*reader));
+      const auto start = std::chrono::steady_clock::now();
+      absl::Status status = editor_.Apply(requests);
+      metrics_.ObserveEdit(status.ok(), std::chrono::steady_clock::now() - start);
+      return status;
+    });
+  }
+
+  grpc::Status ListOverlays(ServerContext*, const v1::ListOverlaysRequest* request,
+                            v1::ListOverlaysResponse* response) override {
+    return Serve([&]() -> absl::Status {
+      VIC_ASSIGN_OR_RETURN(*response, editor_.List(request->scratch()));
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status OpenOverlay(ServerContext*, const v1::OpenOverlayRequest* request,
+                           v1::OpenOverlayResponse*) override {
+    return Serve([&] { return editor_.Open(*request); });
+  }
+
+  grpc::Status CommitOverlay(ServerContext* context, const v1::CommitOverlayRequest* request,
+                             v1::CommitOverlayResponse* response) override {
+    return Serve([&]() -> absl::Status {
+      VIC_ASSIGN_OR_RETURN(*response, editor_.Commit(*request, [&] { return context->IsCancelled(); }));
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DiscardOverlay(ServerContext*, const v1::DiscardOverlayRequest* request,
+                              v1::DiscardOverlayResponse*) override {
+    return Serve([&] { return editor_.Discard(*request); });
+  }
+
+  grpc::Status CopyOverlay(ServerContext*, const v1::CopyOverlayRequest* request,
+                           v1::CopyOverlayResponse*) override {
+    return Serve([&] { return editor_.Copy(*request); });
+  }
+
+  grpc::Status ExportOverlay(ServerContext*, const v1::ExportOverlayRequest* request,
+                             ServerWriter<v1::OverlayPart>* writer) override {
+    return Serve([&] { return editor_.Export(request->name(), Sender(*writer)); });
+  }
+
+  grpc::Status ImportOverlay(ServerContext*, ServerReader<v1::ImportOverlayRequest>* reader,
+                             v1::ImportOverlayResponse*) override {
+    return Serve([&] {
+      v1::ImportOverlayRequest first;
+      if (!reader->Read(&first) || !first.has_start())
+        return absl::InvalidArgumentError("An import must begin with `start`.");
+      OverlayContent content;
+      for (v1::ImportOverlayRequest request; reader->Read(&request);) {
+        if (request.has_commit()) return editor_.Import(first.start(), content);
+        VIC_RETURN_IF_ERROR(content.Add(request.part()));
+      }
+      return absl::CancelledError("The import ended without a commit, so the overlay is unchanged.");
+    });
+  }
+
+  grpc::Status Release(ServerContext*, const v1::ReleaseRequest* request, v1::ReleaseResponse*) override {
+    return Serve([&] { return editor_.Release(*request); });
+  }
+
+ private:
+  grpc::Status Serve(absl::FunctionRef<absl::Status()> call) const {
+    const std::shared_ptr<void> awake = hooks_.keep_awake();
+    return ToGrpc(call());
+  }
+
+  World& world_;
+  Editor editor_{world_};
+  Metrics& metrics_;
+  const RequestHooks hooks_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeEditService(World& world, Metrics& metrics, const RequestHooks& hooks) {
+  return std::make_unique<EditService>(world, metrics, hooks);
+}
+
+}  // namespace vicinity

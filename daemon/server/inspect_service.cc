@@ -1,0 +1,54 @@
+#include "daemon/server/inspect_service.h"
+
+#include "common/world_folder.h"
+#include "vicinity/v1/inspect.grpc.pb.h"
+
+namespace vicinity {
+namespace {
+
+class InspectService final : public v1::Inspect::Service {
+ public:
+  InspectService(World& world, Metrics& metrics, RequestHooks hooks)
+      : world_(world), metrics_(metrics), hooks_(std::move(hooks)) {}
+
+  grpc::Status GetInfo(grpc::ServerContext*, const v1::GetInfoRequest*,
+                       v1::GetInfoResponse* response) override {
+    const auto awake = hooks_.keep_awake();
+    response->set_format_version(kFormatVersion);
+    if (const auto terrain = world_.terrain()) *response->mutable_terrain() = terrain->record().terrain();
+    return grpc::Status::OK;
+  }
+
+  grpc::Status GetStatus(grpc::ServerContext*, const v1::GetStatusRequest*,
+                         v1::GetStatusResponse* response) override {
+    const auto awake = hooks_.keep_awake();
+    *response = hooks_.status();
+    return grpc::Status::OK;
+  }
+
+  grpc::Status GetMetrics(grpc::ServerContext*, const v1::GetMetricsRequest*,
+                          v1::GetMetricsResponse* response) override {
+    const auto awake = hooks_.keep_awake();
+    response->set_text(metrics_.Render());
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Stop(grpc::ServerContext*, const v1::StopRequest*, v1::StopResponse* response) override {
+    response->set_pid(os::ProcessId());
+    hooks_.stop();
+    return grpc::Status::OK;
+  }
+
+ private:
+  World& world_;
+  Metrics& metrics_;
+  const RequestHooks hooks_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeInspectService(World& world, Metrics& metrics, const RequestHooks& hooks) {
+  return std::make_unique<InspectService>(world, metrics, hooks);
+}
+
+}  // namespace vicinity

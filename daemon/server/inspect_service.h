@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "daemon/server/request_hooks.h"
+#include "daemon/world/world.h"
+
+namespace vicinity {
+
+// Its calls block, so they run on gRPC's own threads.
+std::unique_ptr<grpc::Service> MakeInspectService(World& world, Metrics& metrics, const RequestHooks& hooks);
+
+}  // namespace vicinity

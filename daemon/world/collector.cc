@@ -1,0 +1,77 @@
+#include "daemon/world/collector.h"
+
+#include "daemon/store/keys.h"
+#include "daemon/world/region_record.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+// What a record that cannot be read names is unknown, so then nothing may be collected.
+template <typename Record>
+absl::StatusOr<Record> Parse(std::string_view bytes) {
+  Record record;
+  if (record.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return record;
+  return absl::DataLossError("A record is damaged, so no payloads are collected.");
+}
+
+void MarkRegion(const store::RegionRecord& record, Store::Marks& marks) {
+  for (const store::LayerRecord& layer : record.layers()) {
+    for (int strip = 0; const ContentHash& hash : SplitHashes(layer.payloads())) {
+      marks[hash] = strip < layer.payload_sizes_size() ? layer.payload_sizes(strip) : 0;
+      ++strip;
+    }
+  }
+}
+
+absl::Status Mark(const Snapshot& snapshot, Store::Marks& marks, const std::atomic<bool>& cancelled) {
+  const auto go_on = [&] { return cancelled ? absl::CancelledError() : absl::OkStatus(); };
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root, snapshot.Get(TerrainKey()));
+  VIC_ASSIGN_OR_RETURN(const auto terrain, Parse<store::TerrainRecord>(root.value_or("")));
+  VIC_RETURN_IF_ERROR(
+      snapshot.Scan(GenerationPrefix(terrain.generation()), [&](std::string_view, std::string_view bytes) {
+        VIC_ASSIGN_OR_RETURN(const auto record, Parse<store::RegionRecord>(bytes));
+        MarkRegion(record, marks);
+        return go_on();
+      }));
+  const auto mark_derived = [&](std::string_view, std::string_view bytes) {
+    // One that cannot be read is made again, so what it names does not matter.
+    MarkRegion(Parse<store::DerivedRecord>(bytes).value_or(store::DerivedRecord()).region(), marks);
+    return go_on();
+  };
+  const std::string overlays = OverlayKey("");
+  return snapshot.Scan(overlays, [&](std::string_view key, std::string_view) {
+    return snapshot.Scan(DerivedPrefix(key.substr(overlays.size())), mark_derived);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<void> Collector::Pause() {
+  std::unique_lock lock(mutex_);
+  ++pauses_;
+  cancelled_ = true;
+  ended_.wait(lock, [&] { return !running_; });
+  return {this, [this](void*) {
+            const std::lock_guard resuming(mutex_);
+            --pauses_;
+          }};
+}
+
+absl::Status Collector::Run() {
+  std::unique_lock lock(mutex_);
+  if (pauses_ > 0 || running_ || !(requested_ || store_.ManyPayloadsWritten())) return absl::OkStatus();
+  running_ = true;
+  cancelled_ = requested_ = false;
+  lock.unlock();
+  const absl::Status status = store_.Collect(
+      [&](const Snapshot& snapshot, Store::Marks& marks) { return Mark(snapshot, marks, cancelled_); },
+      cancelled_);
+  lock.lock();
+  if (!status.ok()) requested_ = true;
+  running_ = false;
+  ended_.notify_all();
+  return cancelled_ ? absl::OkStatus() : status;
+}
+
+}  // namespace vicinity

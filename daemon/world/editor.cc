@@ -1,0 +1,303 @@
+#include "daemon/world/editor.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/overlay_name.h"
+#include "daemon/store/keys.h"
+#include "daemon/world/fold.h"
+#include "daemon/world/terrain_draft.h"
+#include "proto/convert_edit.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+constexpr size_t kWriterBytes = 16;
+
+absl::Status NoTerrain() {
+  return absl::FailedPreconditionError("The world has no terrain to edit. Import or generate one first.");
+}
+
+absl::Status RefuseBase(const std::string& name) {
+  if (name != kBaseOverlay) return ValidateOverlayName(name);
+  return absl::InvalidArgumentError("\"base\" is the world itself, not an overlay.");
+}
+
+void PutOverlayRecord(const Edits& edits, Batch& batch) {
+  store::OverlayRecord record;
+  record.set_modified(UnixSeconds());
+  record.set_renewed(record.modified());
+  record.set_edited_samples(edits.patches.count());
+  if (!edits.extent.empty()) *record.mutable_extent() = ToProto(edits.extent);
+  batch.Put(OverlayKey(edits.overlay), record.SerializeAsString());
+}
+
+// Returns `edits` as they are once the batch, to which it adds the drafts, is written.
+Edits PutDrafts(Edits edits, std::vector<PatchIndex::Entry> drafts, Batch& batch) {
+  for (PatchIndex::Entry& entry : drafts)
+    batch.Put(PatchKey(edits.overlay, entry.x, entry.z, entry.layer), *std::exchange(entry.draft, nullptr));
+  edits.patches = edits.patches.With(std::move(drafts));
+  return edits;
+}
+
+absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, const TerrainView& view,
+                         TerrainDraft& draft) {
+  for (const v1::ApplyRequest& request : requests) {
+    for (const v1::RegionRevision& expected : request.expected())
+      VIC_RETURN_IF_ERROR(CheckRevision(view, expected));
+    for (const v1::Change& change : request.changes()) {
+      VIC_RETURN_IF_ERROR(change.has_write_samples() ? draft.Write(change.write_samples())
+                          : change.has_add_region()  ? draft.Add(change.add_region())
+                          : change.has_remove_region()
+                              ? draft.Remove(change.remove_region())
+                              : absl::UnimplementedError("The edit has a kind of change that this daemon "
+                                                         "does not know. Upgrade the daemon."));
+    }
+  }
+  return draft.Finish();
+}
+
+}  // namespace
+
+absl::Status Editor::Once(const v1::Attempt& attempt, absl::FunctionRef<absl::Status(Transaction&)> change) {
+  const std::lock_guard lock(world_.write_mutex());
+  Transaction transaction;
+  if (attempt.writer().empty()) return change(transaction);
+  if (attempt.writer().size() != kWriterBytes)
+    return absl::InvalidArgumentError(absl::StrCat("A writer's id has ", kWriterBytes, " bytes."));
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> last,
+                       world_.store().GetRecord(WriterKey(attempt.writer())));
+  store::WriterRecord record;
+  if (last && record.ParseFromString(*last) && attempt.number() <= record.number()) return absl::OkStatus();
+  record.set_number(attempt.number());
+  record.set_modified(UnixSeconds());
+  transaction.batch.Put(WriterKey(attempt.writer()), record.SerializeAsString());
+  return change(transaction);
+}
+
+absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
+  const std::string& name = requests[0].overlay();
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world_.OpenOverlay(name));
+  const std::shared_ptr<void> pause = name == kBaseOverlay ? world_.collector().Pause() : nullptr;
+  return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
+    const std::shared_ptr<const View> view = overlay->view();
+    if (view->terrain == nullptr) return NoTerrain();
+    TerrainDraft draft(*view->terrain);
+    VIC_RETURN_IF_ERROR(MakeChanges(requests, *view->terrain, draft));
+    if (name == kBaseOverlay) {
+      VIC_RETURN_IF_ERROR(MakeBase(draft.view(), transaction).status());
+      return world_.Commit(std::move(transaction));
+    }
+    std::vector<PatchIndex::Entry> drafts;
+    for (const auto& [key, entry] : draft.patches()) drafts.push_back(entry);
+    transaction.edits = PutDrafts(view->edits, std::move(drafts), transaction.batch);
+    transaction.edits->extent = draft.view().edits().extent;
+    transaction.samples = draft.written();
+    PutOverlayRecord(*transaction.edits, transaction.batch);
+    return world_.Commit(std::move(transaction));
+  });
+}
+
+absl::StatusOr<uint64_t> Editor::MakeBase(const TerrainView& view, Transaction& transaction) {
+  VIC_ASSIGN_OR_RETURN(const Fold fold, FoldIntoBase(view, world_.store(), transaction.batch));
+  transaction.base = fold.record;
+  transaction.samples.emplace();
+  for (const RegionId& id : fold.changed) transaction.samples->push_back(SpanOf(view.grid(), id));
+  // Another overlay may have extended the terrain as far already, and still have other coarse edges now.
+  if (view.grid() != view.base().grid()) transaction.samples.reset();
+  return fold.changed.size();
+}
+
+absl::StatusOr<v1::ListOverlaysResponse> Editor::List(bool scratch) const {
+  v1::ListOverlaysResponse response;
+  const std::string prefix = OverlayKey("");
+  VIC_RETURN_IF_ERROR(
+      world_.store().TakeSnapshot()->Scan(prefix, [&](std::string_view key, std::string_view bytes) {
+        const std::string name(key.substr(prefix.size()));
+        if (IsScratch(name) && !scratch) return absl::OkStatus();
+        v1::Overlay& overlay = *response.add_overlays();
+        overlay.set_name(name);
+        overlay.set_clients(world_.ClientsOf(name));
+        // A damaged one is listed too, so that it can be discarded.
+        if (store::OverlayRecord record; record.ParseFromString(std::string(bytes))) {
+          overlay.set_modified(record.modified());
+          overlay.set_edited_samples(record.edited_samples());
+        }
+        return absl::OkStatus();
+      }));
+  return response;
+}
+
+absl::Status Editor::Open(const v1::OpenOverlayRequest& request) {
+  if (request.create()) VIC_RETURN_IF_ERROR(world_.CreateOverlay(request.name()));
+  return request.name() == kBaseOverlay ? absl::OkStatus() : Find(request.name()).status();
+}
+
+absl::Status Editor::CheckExists(const std::string& name) const {
+  VIC_RETURN_IF_ERROR(RefuseBase(name));
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> record, world_.store().GetRecord(OverlayKey(name)));
+  if (record || IsScratch(name) || world_.ClientsOf(name) > 0) return absl::OkStatus();
+  return absl::NotFoundError(absl::StrCat("There is no ", OverlayName(name),
+                                          ". `vicinity overlay list` shows those that there are."));
+}
+
+absl::StatusOr<std::shared_ptr<Overlay>> Editor::Find(const std::string& name) {
+  VIC_RETURN_IF_ERROR(CheckExists(name));
+  return world_.OpenOverlay(name);
+}
+
+absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlayRequest& request,
+                                                         const std::function<bool()>& cancelled) {
+  const std::shared_ptr<void> pause = world_.collector().Pause();
+  // Other edits wait while the mutex is held, so the baking is done before. A failure will come up again.
+  if (const auto early = Find(request.name()); early.ok() && (*early)->view()->terrain != nullptr)
+    BakeAll(*(*early)->view()->terrain, cancelled).IgnoreError();
+  if (cancelled()) return absl::CancelledError("The commit was cancelled.");
+
+  v1::CommitOverlayResponse response;
+  const auto commit = [&](Transaction& transaction) -> absl::Status {
+    VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(request.name()));
+    if (const std::shared_ptr<const View> view = overlay->view(); !view->edits.empty()) {
+      if (view->terrain == nullptr) return NoTerrain();
+      if (!request.force()) VIC_RETURN_IF_ERROR(CheckConflicts(*view->terrain));
+      VIC_ASSIGN_OR_RETURN(const uint64_t changed, MakeBase(*view->terrain, transaction));
+      response.set_changed_regions(changed);
+    }
+    return Replace(request.name(), transaction);
+  };
+  VIC_RETURN_IF_ERROR(Once(request.attempt(), commit));
+  return response;
+}
+
+absl::Status Editor::Discard(const v1::DiscardOverlayRequest& request) {
+  return Once(request.attempt(), [&](Transaction& transaction) {
+    VIC_RETURN_IF_ERROR(CheckExists(request.name()));
+    return Replace(request.name(), transaction);
+  });
+}
+
+absl::Status Editor::CheckTarget(const std::string& name, bool replace) const {
+  VIC_RETURN_IF_ERROR(RefuseBase(name));
+  if (replace) return absl::OkStatus();
+  VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, world_.ReadOverlay(name));
+  if (!record || record->edited_samples() == 0) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      absl::StrCat("There are edits in ", OverlayName(name),
+                   " already. Choose another name, or ask to replace it (--force)."));
+}
+
+absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
+  const std::shared_ptr<void> pause = world_.collector().Pause();
+  return Once(request.attempt(), [&](Transaction& transaction) -> absl::Status {
+    VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> source, Find(request.from()));
+    if (request.from() == request.to()) return absl::OkStatus();
+    VIC_RETURN_IF_ERROR(CheckTarget(request.to(), request.replace()));
+    // The derived records go along, so that a save loads without baking.
+    VIC_RETURN_IF_ERROR(source->view()->cache->Save());
+    return Replace(request.to(), transaction, [&](Batch& batch) -> absl::StatusOr<Edits> {
+      const std::string prefix = OverlayPrefix(request.from());
+      VIC_RETURN_IF_ERROR(
+          world_.store().TakeSnapshot()->Scan(prefix, [&](std::string_view key, std::string_view value) {
+            batch.Put(OverlayPrefix(request.to()).append(key.substr(prefix.size())), std::string(value));
+            return absl::OkStatus();
+          }));
+      Edits edits = source->view()->edits;
+      edits.overlay = request.to();
+      return edits;
+    });
+  });
+}
+
+absl::Status Editor::Export(const std::string& name,
+                            const std::function<absl::Status(const v1::OverlayPart&)>& send) {
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(name));
+  const Edits edits = overlay->view()->edits;
+  v1::OverlayPart part;
+  if (!edits.extent.empty()) {
+    *part.mutable_extent() = ToProto(edits.extent);
+    VIC_RETURN_IF_ERROR(send(part));
+  }
+  return edits.patches.ForEach(edits.patches.bounds(), [&](const PatchIndex::Entry& entry) -> absl::Status {
+    VIC_ASSIGN_OR_RETURN(const std::string bytes, edits.ReadBytes(entry));
+    if (!part.mutable_patch()->ParseFromString(bytes))
+      return absl::DataLossError(absl::StrCat("A patch of ", OverlayName(name), " is damaged."));
+    return send(part);
+  });
+}
+
+absl::Status Editor::Import(const v1::ImportOverlayStart& start, const OverlayContent& content) {
+  return Once(start.attempt(), [&](Transaction& transaction) {
+    VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.replace()));
+    return Replace(start.name(), transaction, [&](Batch& batch) {
+      return PutDrafts({.overlay = start.name(), .extent = content.extent()}, content.patches(), batch);
+    });
+  });
+}
+
+absl::Status Editor::Release(const v1::ReleaseRequest& request) {
+  if (request.writer().size() != kWriterBytes || !(request.scratch().empty() || IsScratch(request.scratch())))
+    return absl::InvalidArgumentError("A release names a writer, and no overlay but a scratch one.");
+  return Once({}, [&](Transaction& transaction) {
+    transaction.batch.Delete(WriterKey(request.writer()));
+    return request.scratch().empty() ? world_.Commit(std::move(transaction))
+                                     : Replace(request.scratch(), transaction);
+  });
+}
+
+absl::Status Editor::Replace(const std::string& name, Transaction& transaction,
+                             const std::function<absl::StatusOr<Edits>(Batch&)>& fill) {
+  // A damaged overlay cannot be opened, but it can be replaced.
+  const absl::StatusOr<std::shared_ptr<Overlay>> overlay = world_.OpenOverlay(name);
+  if (!absl::IsDataLoss(overlay.status())) VIC_RETURN_IF_ERROR(overlay.status());
+  const auto replace = [&]() -> absl::Status {
+    VIC_RETURN_IF_ERROR(
+        world_.store().TakeSnapshot()->Scan(OverlayPrefix(name), [&](std::string_view key, std::string_view) {
+          transaction.batch.Delete(std::string(key));
+          return absl::OkStatus();
+        }));
+    transaction.batch.Delete(OverlayKey(name));
+    transaction.edits = Edits{.overlay = name};
+    transaction.derived_deleted = true;
+    if (fill) {
+      VIC_ASSIGN_OR_RETURN(transaction.edits, fill(transaction.batch));
+      PutOverlayRecord(*transaction.edits, transaction.batch);
+    }
+    return world_.Commit(std::move(transaction));
+  };
+  VIC_RETURN_IF_ERROR(overlay.ok() ? std::shared_ptr((*overlay)->view()->cache)->DetachAfter(replace)
+                                   : replace());
+  world_.collector().Request();
+  return absl::OkStatus();
+}
+
+absl::Status Editor::Expire(int64_t lease_seconds) {
+  // A lease is renewed only now and then, so it runs that much longer.
+  const int64_t renewal = std::min<int64_t>(3600, lease_seconds / 2);
+  const int64_t now = UnixSeconds();
+  const std::lock_guard lock(world_.write_mutex());
+  const std::shared_ptr<const Snapshot> snapshot = world_.store().TakeSnapshot();
+  const auto write = [&](const Batch& batch) {
+    return world_.store().Write(batch, Store::Durability::kLazy);
+  };
+  VIC_RETURN_IF_ERROR(snapshot->Scan(WriterKey(""), [&](std::string_view key, std::string_view bytes) {
+    store::WriterRecord record;
+    if (record.ParseFromString(std::string(bytes)) && now - record.modified() <= lease_seconds + renewal)
+      return absl::OkStatus();
+    Batch batch;
+    batch.Delete(std::string(key));
+    return write(batch);
+  }));
+  return snapshot->Scan(OverlayKey({&kScratchMark, 1}), [&](std::string_view key, std::string_view bytes) {
+    const std::string name(key.substr(OverlayKey("").size()));
+    store::OverlayRecord record;
+    const int64_t age = record.ParseFromString(std::string(bytes)) ? now - record.renewed() : 0;
+    Transaction transaction;
+    if (world_.ClientsOf(name) == 0)
+      return age > lease_seconds + 2 * renewal ? Replace(name, transaction) : absl::OkStatus();
+    if (age <= renewal) return absl::OkStatus();
+    record.set_renewed(now);
+    transaction.batch.Put(std::string(key), record.SerializeAsString());
+    return write(transaction.batch);
+  });
+}
+
+}  // namespace vicinity

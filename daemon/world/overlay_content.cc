@@ -1,0 +1,33 @@
+#include "daemon/world/overlay_content.h"
+
+#include "daemon/world/edits.h"
+#include "proto/convert_edit.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+
+absl::Status OverlayContent::Add(const v1::OverlayPart& part) {
+  if (part.has_extent()) {
+    VIC_ASSIGN_OR_RETURN(const Rect extent, FromProto(part.extent()));
+    extent_ = extent_.Union(extent);
+    return absl::OkStatus();
+  }
+  if (!part.has_patch()) {
+    return absl::FailedPreconditionError(
+        "The overlay has a kind of edit that this daemon does not know. Upgrade the daemon.");
+  }
+  VIC_ASSIGN_OR_RETURN(Patch patch, Patch::Parse(part.patch().SerializeAsString()));
+  bool finite = true;
+  if (patch.layer == LayerSpec{kHeightLayer, SampleType::kFloat32}) {
+    patch.ForEachEdited(patch.tile(), [&](int64_t x, int64_t z) {
+      float& height = patch.samples.Height(x, z);
+      finite = finite && !std::isinf(height);
+      if (std::isnan(height)) height = NAN;
+    });
+  }
+  if (!finite) return absl::InvalidArgumentError("The overlay has an infinite height.");
+  patches_.push_back(DraftOf(patch));
+  return absl::OkStatus();
+}
+
+}  // namespace vicinity

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/world/patch_index.h"
+#include "vicinity/v1/edit.pb.h"
+
+namespace vicinity {
+
+// An overlay that arrives from outside, checked part by part. One thread.
+class OverlayContent {
+ public:
+  absl::Status Add(const v1::OverlayPart& part);
+
+  // As drafts.
+  const std::vector<PatchIndex::Entry>& patches() const { return patches_; }
+  const Rect& extent() const { return extent_; }
+
+ private:
+  std::vector<PatchIndex::Entry> patches_;
+  Rect extent_;
+};
+
+}  // namespace vicinity
