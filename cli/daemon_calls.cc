@@ -7,6 +7,7 @@
 #include "common/channel.h"
 #include "common/launcher.h"
 #include "common/os.h"
+#include "common/overlay_name.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
@@ -113,6 +114,19 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
     return stored;
   };
   return WithDaemon(globals, /*create=*/true, upload);
+}
+
+absl::Status WithEditClient(const Globals& globals,
+                            const std::function<absl::Status(EditClient&, const v1::Attempt&)>& call) {
+  v1::Attempt attempt;
+  attempt.set_writer(NewWriterId());
+  attempt.set_number(1);
+  const auto once = [&](const std::string& address) -> absl::StatusOr<bool> {
+    EditClient daemon(address);
+    VIC_RETURN_IF_ERROR(call(daemon, attempt));
+    return true;
+  };
+  return WithDaemon(globals, /*create=*/false, once).status();
 }
 
 absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,

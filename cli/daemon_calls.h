@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/globals.h"
+#include "common/edit_client.h"
 #include "common/terrain_upload.h"
 #include "vicinity/v1/inspect.pb.h"
 
@@ -28,6 +29,10 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
                                                          const std::vector<LayerSpec>& layers,
                                                          const RegionFiller& fill,
                                                          const UploadOptions& options);
+
+// Makes one call. If that has to be made again, it gets the same attempt.
+absl::Status WithEditClient(const Globals& globals,
+                            const std::function<absl::Status(EditClient&, const v1::Attempt&)>& call);
 
 // As ReadTerrain in edit.proto. An error from `take` ends the call and is returned.
 absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,

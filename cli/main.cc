@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
   cli::AddImport(program, globals,
                  [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
   cli::AddGenerate(program, globals);
+  cli::AddOverlay(program, globals);
   cli::AddInfo(program, globals);
   cli::AddStatus(program, globals);
   cli::AddMetrics(program, globals);

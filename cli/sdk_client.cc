@@ -20,12 +20,14 @@ absl::Status FromSdk(const Status& status) {
 }
 
 absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, const char* name,
+                                                      const std::string& overlay,
                                                       const EventHandler& on_event) {
   VIC_RETURN_IF_ERROR(globals.CheckTarget());
   std::string error;
   std::unique_ptr<Client> client = Client::Connect({.world = globals.world,
                                                     .address = globals.address,
                                                     .name = name,
+                                                    .overlay = overlay,
                                                     .viewer = {.distance = 0, .hysteresis = 0, .levels = 1}},
                                                    &error);
   if (client == nullptr) return absl::InvalidArgumentError(error);

@@ -17,6 +17,7 @@ absl::Status FromSdk(const Status& status);
 // Returns a client that is connected and knows the terrain, if there is any. Its pool is the least possible
 // until viewers are added.
 absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, const char* name,
+                                                      const std::string& overlay,
                                                       const EventHandler& on_event);
 
 }  // namespace vicinity::cli

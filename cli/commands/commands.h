@@ -13,6 +13,7 @@ namespace vicinity::cli {
 void AddImport(Command& program, const Globals& globals,
                const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
 void AddGenerate(Command& program, const Globals& globals);
+void AddOverlay(Command& program, const Globals& globals);
 void AddInfo(Command& program, const Globals& globals);
 void AddStatus(Command& program, const Globals& globals);
 void AddMetrics(Command& program, const Globals& globals);

@@ -76,7 +76,7 @@ absl::Status RunFlight(const Globals& globals, const FlyOptions& options) {
   if (options.distance >= 0) plan.distance = static_cast<uint32_t>(options.distance);
   if (options.speed >= 0) plan.speed = options.speed;
   VIC_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client,
-                       ConnectClient(globals, "fly", [](const Event&) {}));
+                       ConnectClient(globals, "fly", "", [](const Event&) {}));
   // It stays until memory has been measured.
   Viewer viewer;
   VIC_ASSIGN_OR_RETURN(const FlightLog log, Fly(*client, plan, viewer));

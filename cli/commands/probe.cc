@@ -23,7 +23,11 @@ Lines:
   settle            Poll until nothing is pending
   height X Z        The ground there, from resident regions
   ready             Whether the ground around the viewer is resident
-  stats, map        The SDK's statistics; the viewer's region map)";
+  stats, map        The SDK's statistics; the viewer's region map
+  edit X Z H        Set the nearest height sample; H may be `hole`. Replies once durable
+  add-region X Z H  Add level-0 region X, Z, flat at height H
+  remove-region X Z
+  overlay NAME      Switch to an overlay, which is created if need be)";
 
 // A carriage return ends a line too, so CRLF reads as a line and a blank one. False at the end of the input.
 bool ReadLine(std::string& line) {
@@ -45,9 +49,9 @@ std::vector<std::string> Words(const std::string& line) {
   return words;
 }
 
-absl::Status RunProbe(const Globals& globals) {
+absl::Status RunProbe(const Globals& globals, const std::string& overlay) {
   Probe probe;
-  VIC_RETURN_IF_ERROR(probe.Connect(globals));
+  VIC_RETURN_IF_ERROR(probe.Connect(globals, overlay));
   bool first = true;
   for (std::string line; ReadLine(line); first = false) {
     if (first && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
@@ -62,10 +66,12 @@ absl::Status RunProbe(const Globals& globals) {
 }  // namespace
 
 void AddProbe(Command& program, const Globals& globals) {
-  program
-      .Subcommand("probe", "Act as a game: read commands, and print events and replies as JSON lines",
-                  kExample)
-      .Action([&globals] { return RunProbe(globals); });
+  const auto overlay = std::make_shared<std::string>();
+  Command command = program.Subcommand(
+      "probe", "Act as a game: read commands, and print events and replies as JSON lines", kExample);
+  command.Option("--overlay", "NAME", *overlay,
+                 "Where edits go; created if need be (default: a scratch overlay that ends with the probe)");
+  command.Action([&globals, overlay] { return RunProbe(globals, *overlay); });
 }
 
 }  // namespace vicinity::cli

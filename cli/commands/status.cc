@@ -4,6 +4,7 @@
 #include "cli/daemon_calls.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "common/overlay_name.h"
 #include "common/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -28,6 +29,7 @@ Json ClientJson(const v1::ClientStatus& client) {
   }
   return Json::Object({{"id", client.id()},
                        {"name", client.name()},
+                       {"overlay", client.overlay()},
                        {"viewers", viewers},
                        {"pools", pools},
                        {"queued", client.queued()},
@@ -55,6 +57,7 @@ std::string ClientText(const v1::ClientStatus& client) {
   std::string text = Field(absl::StrCat("Client ", client.id()),
                            absl::StrFormat("%s: %s sent, %d queued", client.name(),
                                            FormatBytes(client.sent_bytes()), client.queued()));
+  text += Field("  Overlay", IsScratch(client.overlay()) ? "scratch" : PlainText(client.overlay()));
   for (const v1::ViewerStatus& viewer : client.viewers()) {
     const v1::Vec3& at = viewer.position();
     text += Field("  Viewer", absl::StrFormat("%s at %.1f, %.1f, %.1f, distance %d", viewer.name(), at.x(),

@@ -15,12 +15,8 @@
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
-namespace {
 
-constexpr auto kSettleTime = std::chrono::seconds(30);
-
-// Those that are not given are 0.
-absl::StatusOr<std::array<double, 3>> ParseNumbers(std::span<const std::string> words) {
+absl::StatusOr<std::array<double, 3>> Probe::ParseNumbers(Arguments words) {
   std::array<double, 3> numbers{};
   for (size_t i = 0; i < words.size(); ++i) {
     const std::optional<double> number = ParseFinite(words[i]);
@@ -31,16 +27,14 @@ absl::StatusOr<std::array<double, 3>> ParseNumbers(std::span<const std::string> 
   return numbers;
 }
 
-absl::StatusOr<Vec3> ParseVector(std::span<const std::string> words) {
+absl::StatusOr<Vec3> Probe::ParseVector(Arguments words) {
   VIC_ASSIGN_OR_RETURN(const auto numbers, ParseNumbers(words));
   return Vec3{numbers[0], numbers[1], numbers[2]};
 }
 
-}  // namespace
-
-absl::Status Probe::Connect(const Globals& globals) {
-  VIC_ASSIGN_OR_RETURN(client_,
-                       ConnectClient(globals, "probe", [this](const Event& event) { Record(event); }));
+absl::Status Probe::Connect(const Globals& globals, const std::string& overlay) {
+  VIC_ASSIGN_OR_RETURN(
+      client_, ConnectClient(globals, "probe", overlay, [this](const Event& event) { Record(event); }));
   return Flush();
 }
 
@@ -69,7 +63,11 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
                                                       {"height X Z", &Probe::Height},
                                                       {"ready", &Probe::Ready},
                                                       {"stats", &Probe::ShowStats},
-                                                      {"map", &Probe::ShowMap}});
+                                                      {"map", &Probe::ShowMap},
+                                                      {"edit X Z H", &Probe::EditHeight},
+                                                      {"add-region X Z H", &Probe::AddRegion},
+                                                      {"remove-region X Z", &Probe::RemoveRegion},
+                                                      {"overlay NAME", &Probe::Switch}});
   std::string names;
   for (const auto& [usage, run] : kForms) {
     const std::string command(usage.substr(0, usage.find(' ')));
@@ -125,17 +123,11 @@ Probe::Reply Probe::Set(Arguments arguments) {
 
 Probe::Reply Probe::Settle(Arguments /*arguments*/) {
   client_->Sync();
-  const auto deadline = std::chrono::steady_clock::now() + kSettleTime;
-  for (Poll(); client_->stats().settled == 0; Poll()) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      const std::string reason =
-          lost_because_.empty() ? absl::StrCat("The daemon has ", client_->stats().queued, " items queued.")
-                                : lost_because_;
-      return absl::DeadlineExceededError(
-          absl::StrCat("Not settled after ", kSettleTime.count(), " s. ", reason));
-    }
-    VIC_RETURN_IF_ERROR(Flush());
-    client_->Wait(std::chrono::milliseconds(50));
+  if (!PollUntil([&] { return client_->stats().settled != 0; })) {
+    const std::string reason =
+        lost_because_.empty() ? absl::StrCat("The daemon has ", client_->stats().queued, " items queued.")
+                              : lost_because_;
+    return absl::DeadlineExceededError(absl::StrCat("Not settled after ", kPatience.count(), " s. ", reason));
   }
   return Json::Object({{"over_budget", client_->stats().over_budget != 0}});
 }
@@ -188,7 +180,21 @@ void Probe::Poll() {
   for (const Event& event : client_->Poll()) Record(event);
 }
 
+bool Probe::PollUntil(const std::function<bool()>& done) {
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  for (Poll(); !done(); Poll()) {
+    // If the output is closed, printing the reply will fail too.
+    if (std::chrono::steady_clock::now() > deadline || !Flush().ok()) return false;
+    client_->Wait(std::chrono::milliseconds(50));
+  }
+  return true;
+}
+
 void Probe::Record(const Event& event) {
+  if (event.type == VIC_EVENT_DONE) {
+    if (event.request == awaited_) outcome_ = FromSdk({event.result, event.message});
+    return;
+  }
   if (event.type == VIC_EVENT_CONNECTED) lost_because_.clear();
   if (event.type == VIC_EVENT_DISCONNECTED) lost_because_ = event.message;
   std::string viewer;

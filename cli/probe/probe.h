@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,8 +21,8 @@ namespace vicinity::cli {
 // the language.
 class Probe {
  public:
-  // Prints nothing if it fails.
-  absl::Status Connect(const Globals& globals);
+  // Prints nothing if it fails. An empty `overlay` is a scratch one.
+  absl::Status Connect(const Globals& globals, const std::string& overlay);
 
   // `words` is not empty. A command that fails is a reply; this fails only if it cannot print.
   absl::Status Execute(const std::vector<std::string>& words);
@@ -28,6 +31,8 @@ class Probe {
   // The fields that a reply has besides "reply" and "ok".
   using Reply = absl::StatusOr<Json>;
   using Arguments = std::span<const std::string>;
+
+  static constexpr std::chrono::seconds kPatience{30};
 
   struct NamedViewer {
     ViewerSettings settings;
@@ -48,6 +53,18 @@ class Probe {
   Reply Ready(Arguments arguments);
   Reply ShowStats(Arguments arguments);
   Reply ShowMap(Arguments arguments);
+  Reply EditHeight(Arguments arguments);
+  Reply AddRegion(Arguments arguments);
+  Reply RemoveRegion(Arguments arguments);
+  Reply Switch(Arguments arguments);
+
+  // Those that are not given are 0.
+  static absl::StatusOr<std::array<double, 3>> ParseNumbers(Arguments words);
+  static absl::StatusOr<Vec3> ParseVector(Arguments words);
+  // Polls until the request is done.
+  Reply Await(const Request& request);
+  // False if `done` still does not hold after kPatience.
+  bool PollUntil(const std::function<bool()>& done);
 
   absl::Status Apply(NamedViewer& named, const ViewerSettings& settings);
   // The current viewer, if it has a position.
@@ -60,6 +77,8 @@ class Probe {
   std::map<std::string, NamedViewer> viewers_;
   std::string current_ = "main";
   std::string unprinted_;
+  vic_request awaited_ = 0;
+  std::optional<absl::Status> outcome_;
   bool polled_ = false;       // During this command.
   std::string lost_because_;  // Empty while connected.
 };

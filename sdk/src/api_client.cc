@@ -9,23 +9,12 @@
 namespace {
 
 namespace sdk = vicinity::sdk;
+using sdk::Guarded;
+using sdk::kOutOfMemory;
 using vicinity::Reach;
-
-constexpr char kOutOfMemory[] = "The SDK is out of memory.";
 
 void CopyMessage(absl::string_view text, char* message) {
   if (message != nullptr) message[text.copy(message, VIC_MESSAGE_SIZE - 1)] = '\0';
-}
-
-// For the calls that may allocate: no exception crosses the boundary.
-template <typename Function>
-vic_result Guarded(const vic_client* client, const Function& function) {
-  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
-  try {
-    return function();
-  } catch (const std::exception&) {
-    return client->Fail(VIC_ERROR_OUT_OF_MEMORY, kOutOfMemory);
-  }
 }
 
 template <typename T>

@@ -31,6 +31,30 @@ namespace vicinity::sdk {
 inline constexpr char kNoTerrain[] = "There is no terrain: none has been polled yet, or the world has none.";
 inline constexpr char kBadResult[] = "A pointer for the result is NULL, or the struct's `size` is not set.";
 
+inline constexpr char kOutOfMemory[] = "The SDK is out of memory.";
+
+// For the calls that may allocate: no exception crosses the boundary.
+template <typename Function>
+vic_result Guarded(const vic_client* client, const Function& function) {
+  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
+  try {
+    return function();
+  } catch (const std::exception&) {
+    return client->Fail(VIC_ERROR_OUT_OF_MEMORY, kOutOfMemory);
+  }
+}
+
+// For the calls that make a request. `submit` returns its id.
+template <typename Function>
+vic_result Submit(vic_client* client, vic_request* request, const Function& submit) {
+  if (request != nullptr) *request = 0;
+  return Guarded(client, [&] {
+    const absl::StatusOr<uint64_t> id = submit();
+    if (request != nullptr) *request = id.value_or(0);
+    return client->Finish(id.status());
+  });
+}
+
 inline glm::dvec3 ToVector(const vic_vec3& vector) { return {vector.x, vector.y, vector.z}; }
 
 inline vic_result CheckViewer(const vic_client* client, vic_viewer viewer) {

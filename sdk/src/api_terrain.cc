@@ -35,7 +35,8 @@ vic_result vic_get_region(const vic_client* client, vic_item item, vic_region* r
   if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
   const sdk::RegionData* data = client->impl.regions().Get(item);
   if (data == nullptr) return client->Fail(VIC_ERROR_STALE_HANDLE, kStaleRegion);
-  return sdk::WriteSized(*client, DescribeRegion(client->impl.regions(), *data, client->origin), region);
+  return sdk::WriteSized(
+      *client, DescribeRegion(client->impl.regions(), *client->impl.layout(), *data, client->origin), region);
 }
 
 vic_result vic_find_region(const vic_client* client, vic_region_id id, vic_item* item) {

@@ -32,6 +32,7 @@ Client::Client(const vic_client_options& options, const vic_settings& settings, 
       table_(host_.Make<RegionTable>(0, nullptr, &host_.memory)) {
   // Written once, so that no poll meets a page fault.
   events_.resize(kMaxEventsPerPoll);
+  requests_.SetOverlay(host_.overlay);
   requests_.settings = settings;
   requests_.settings_changed = true;
   PublishNow();
@@ -96,7 +97,7 @@ void Client::Wait(std::chrono::milliseconds timeout) {
     const bool link_has_work = mailbox_.requests.command != mailbox_.report.command ||
                                !mailbox_.returned.empty() || mailbox_.polled > 0;
     const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
-                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews();
+                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews() || writer_.has_done();
     lock.unlock();
     // Whoever waits has no frame to protect, so the link need not wait for its tick.
     if (link_has_work) mailbox_.link_signal.Notify();
@@ -161,6 +162,7 @@ std::span<const vic_event> Client::Poll() {
     if (table_->revision() != revision) viewers_.CheckAll();
     aging_.splice(aging_.end(), taken);
   }
+  ReportDone();
   ReportChanges();
   return events_;
 }
@@ -254,6 +256,21 @@ void Client::Apply(Notice& notice) {
   }
 }
 
+void Client::ReportDone() {
+  const Writer::Requests& done = writer_.TakeDone(requests_.settings.events_per_poll - events_.size());
+  for (const Writer::Request& request : done) {
+    vic_event& event = AddEvent(VIC_EVENT_DONE);
+    event.request = request.id;
+    event.result = request.result;
+    event.message = request.message.c_str();
+    event.overlays = request.overlays.data();
+    event.overlay_count = request.overlays.size();
+    if (request.switched_to) requests_.SetOverlay(*request.switched_to);
+  }
+  // The client is not settled until it has what they changed.
+  if (!done.empty()) Sync();
+}
+
 void Client::ReportChanges() {
   const auto has_room = [&] { return events_.size() < requests_.settings.events_per_poll; };
   while (has_room()) {
@@ -302,9 +319,10 @@ bool Client::Ready(vic_viewer viewer) const {
 
 vic_stats Client::stats() const {
   vic_stats stats = stats_;
-  const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews();
+  const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews() && writer_.pending() == 0;
   stats.settled = all_told && report_.idle && report_.command == requests_.command ? 1 : 0;
   stats.viewers = viewers_.count();
+  stats.pending_requests = writer_.pending();
   stats.resident_regions = table_->resident();
   stats.resident_bytes = layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0;
   stats.queued = report_.queued;

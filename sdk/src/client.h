@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "sdk/src/link.h"
 #include "sdk/src/viewers.h"
+#include "sdk/src/writer.h"
 
 namespace vicinity::sdk {
 
@@ -27,6 +28,7 @@ class Client {
   absl::Status SetReach(vic_viewer viewer, const Reach& reach);
   void RemoveViewer(vic_viewer viewer);
   void Wait(std::chrono::milliseconds timeout);
+  Writer& writer() { return writer_; }
 
   // The rest is frame-safe.
   void Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
@@ -36,6 +38,7 @@ class Client {
   bool Ready(vic_viewer viewer) const;
   vic_stats stats() const;
   const vic_settings& settings() const { return requests_.settings; }
+  const Host& host() const { return host_; }
   const Reach& default_reach() const { return default_reach_; }
   const Viewers& viewers() const { return viewers_; }
   const RegionTable& regions() const { return *table_; }
@@ -55,6 +58,7 @@ class Client {
   // Needs the mailbox's lock. Takes what this poll's budget allows.
   void TakeNotices(Notices& taken);
   void Apply(Notice& notice);
+  void ReportDone();
   // Adds the events that follow from the state, not from one notice.
   void ReportChanges();
   bool BudgetNews() const;
@@ -84,7 +88,9 @@ class Client {
   Message advice_{};
   uint32_t told_advice_ = 0;
 
-  std::optional<Link> link_;  // Last, so that its threads end first.
+  // Last, so that their threads end first. The writer's last requests may need the link to start a daemon.
+  std::optional<Link> link_;
+  Writer writer_{host_, mailbox_.game_signal};
 };
 
 }  // namespace vicinity::sdk

@@ -62,7 +62,17 @@ Conversation::Conversation(const Host& host, Mailbox& mailbox)
       pool_(host),
       receiver_(host, courier_, pool_),
       requests_(&host.memory),
-      sent_viewers_(&host.memory) {}
+      sent_viewers_(&host.memory) {
+  requests_.SetOverlay(host.overlay);
+}
+
+v1::StreamRequest Conversation::Hello() {
+  v1::StreamRequest request;
+  request.mutable_hello()->set_protocol_version(kProtocolVersion);
+  request.mutable_hello()->set_name(host_.name);
+  request.mutable_hello()->set_overlay(sent_overlay_ = requests_.overlay.data());
+  return request;
+}
 
 absl::Status Conversation::Deliver(const Receiver::Work& work) {
   const absl::Status status = receiver_.Deliver(work, [&](const v1::Op& op) {
@@ -78,9 +88,11 @@ absl::Status Conversation::Deliver(const Receiver::Work& work) {
 absl::Status Conversation::Welcome(const v1::Welcome& welcome) {
   VIC_RETURN_IF_ERROR(CheckProtocolVersion(kProtocolVersion, welcome.protocol_version()));
   if (welcome.has_terrain()) VIC_RETURN_IF_ERROR(ValidateTerrain(welcome.terrain()));
+  const auto grid = [&] { return receiver_.layout() != nullptr ? receiver_.layout()->grid : Grid{}; };
+  const Grid old_grid = grid();
   receiver_.Restart(welcome.has_terrain() ? host_.Make<Layout>(welcome.terrain(), host_) : nullptr);
-  // The game's table is sized for a number of levels too, so a pool that was reset needs a new one.
-  if (pool_.capacity() == 0 && announced_ != std::pair(0U, 0U)) announced_.reset();
+  // The game's table is sized for the grid too.
+  if ((pool_.capacity() == 0 || grid() != old_grid) && announced_ != std::pair(0U, 0U)) announced_.reset();
   courier_.report().command = 0;
   may_trim_ = false;
   unanswered_epoch_ = welcome.epoch();
@@ -123,6 +135,12 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
   if (!connected_) return {};
 
   std::vector<v1::StreamRequest> requests(1);
+  if (sent_overlay_ != requests_.overlay.data()) {
+    // The daemon now ignores commands until its next Welcome is answered, and that answer has everything.
+    requests[0].mutable_switch_overlay()->set_overlay(sent_overlay_ = requests_.overlay.data());
+    unanswered_epoch_.reset();
+    return requests;
+  }
   if (unanswered_epoch_) AddResume(requests);
   v1::Command& command = *requests.back().mutable_command();
   if (std::exchange(requests_.settings_changed, false))

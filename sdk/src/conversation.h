@@ -22,6 +22,8 @@ class Conversation {
   }
   absl::Status Deliver(const Receiver::Work& work);
 
+  // The first request of a connection.
+  v1::StreamRequest Hello();
   // Takes what the game has left in the mailbox, and returns what to send, if anything.
   std::vector<v1::StreamRequest> NextRequests();
   // The connection has ended, or could not be made. The game is told unless it has just been told the same.
@@ -52,6 +54,7 @@ class Conversation {
   absl::Status last_cause_;
   std::optional<uint64_t> unanswered_epoch_;
   uint64_t sent_command_ = 0;
+  std::string sent_overlay_;
   std::pmr::vector<uint64_t> sent_viewers_;  // By seat.
 
   uint64_t sizing_command_ = 0;  // The command that carried the pool's capacity.

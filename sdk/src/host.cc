@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <new>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "common/launcher.h"
 #include "common/os.h"
+#include "common/overlay_name.h"
 #include "common/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -44,6 +46,9 @@ Host::Host(const vic_client_options& options)
       world(Absolute(Text(options.world))),
       address(Text(options.address)),
       name(PlainText(options.name != nullptr ? options.name : "game", kMaxNameBytes)),
+      writer(NewWriterId()),
+      scratch(kScratchMark + absl::BytesToHexString(writer)),
+      overlay(options.overlay != nullptr ? options.overlay : scratch),
       daemon_path(Absolute(Text(options.daemon_path))),
       all_layers(options.layers == nullptr),
       layers(options.layers, all_layers ? nullptr : options.layers + options.layer_count),
@@ -60,6 +65,7 @@ absl::Status Host::Validate(const vic_client_options& options) {
   if (Text(options.world).empty() == Text(options.address).empty())
     return refuse("Give either a world or an address.");
   if (!Text(options.address).empty()) VIC_RETURN_IF_ERROR(ValidateAddress(options.address));
+  if (options.overlay != nullptr) VIC_RETURN_IF_ERROR(ValidateOverlayName(options.overlay));
   if (options.viewer_count > kMaxViewers)
     return refuse("viewer_count is at most ", kMaxViewers, ", not ", options.viewer_count, ".");
   if (!std::has_single_bit(options.row_alignment) || options.row_alignment > 4096) {
@@ -98,7 +104,12 @@ vic_result ToResult(absl::StatusCode code) {
   switch (code) {
     case absl::StatusCode::kOk:
       return VIC_OK;
+    case absl::StatusCode::kAborted:
+      return VIC_ERROR_CONFLICT;
+    case absl::StatusCode::kAlreadyExists:
+      return VIC_ERROR_EXISTS;
     case absl::StatusCode::kInvalidArgument:
+    case absl::StatusCode::kOutOfRange:
       return VIC_ERROR_INVALID_ARGUMENT;
     case absl::StatusCode::kResourceExhausted:
       return VIC_ERROR_OUT_OF_MEMORY;

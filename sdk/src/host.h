@@ -46,6 +46,9 @@ struct Host {
   std::string world;
   std::string address;
   std::string name;
+  std::string writer;   // Random: see Attempt in edit.proto.
+  std::string scratch;  // The name of the client's scratch overlay.
+  std::string overlay;  // The one that it starts on.
   std::string daemon_path;
   bool all_layers;
   std::vector<std::string> layers;

@@ -65,7 +65,9 @@ Layout::Part Layout::PartAt(uint32_t index) const {
 }
 
 bool Layout::Matches(const Layout& other) const {
-  return grid == other.grid && std::memcmp(info.layers, other.info.layers, sizeof(info.layers)) == 0;
+  return grid.region_size == other.grid.region_size && grid.origin == other.grid.origin &&
+         grid.spacing == other.grid.spacing &&
+         std::memcmp(info.layers, other.info.layers, sizeof(info.layers)) == 0;
 }
 
 }  // namespace vicinity::sdk

@@ -30,7 +30,8 @@ struct Layout {
 
   uint32_t part_count() const { return info.layer_count * StripCount(grid.region_size); }
   Part PartAt(uint32_t index) const;
-  // Whether a region that was loaded under one is still laid out, and placed, rightly under the other.
+  // Whether a region that was loaded under one is still laid out, and placed, rightly under the other. The
+  // extent may differ.
   bool Matches(const Layout& other) const;
 
   Grid grid;

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
 #include "common/launcher.h"
-#include "proto/convert.h"
+
 #include "proto/status_macros.h"
 #include "sdk/src/conversation.h"
 #include "vicinity/v1/stream.grpc.pb.h"
@@ -129,9 +129,8 @@ class Link::Worker {
   }
 
   void Send(Call& call) {
-    std::vector<v1::StreamRequest> requests(1);
-    requests[0].mutable_hello()->set_protocol_version(kProtocolVersion);
-    requests[0].mutable_hello()->set_name(host_.name);
+    std::vector<v1::StreamRequest> requests;
+    if (const std::lock_guard lock(mutex_); !call.ended) requests.push_back(conversation_.Hello());
     Clock::time_point last_sent = Clock::now();
     bool asleep = false;
     while (!closing_) {

@@ -7,6 +7,7 @@ namespace vicinity::sdk {
 void Requests::PassTo(Requests& next) {
   if (next.seats.size() < seats.size()) next.Reserve(seats.size());
   next.command = command;
+  next.overlay = overlay;
   if (std::exchange(settings_changed, false)) {
     next.settings = settings;
     next.settings_changed = true;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "common/os.h"
+#include "common/overlay_name.h"
 #include "proto/box.h"
 #include "proto/reach.h"
 #include "sdk/src/region_table.h"
@@ -93,11 +94,13 @@ struct Requests {
   // Moves what has changed to `next`. Allocates only if that has fewer seats.
   void PassTo(Requests& next);
   void MarkChanged(uint32_t seat);
+  void SetOverlay(const std::string& name) { overlay[name.copy(overlay.data(), kMaxOverlayName)] = '\0'; }
   // Makes PassTo() and MarkChanged() free of allocation for this many seats.
   void Reserve(size_t seat_count);
   std::pmr::vector<Reach> Reaches() const;
 
   uint64_t command = 1;  // Rises with every change.
+  std::array<char, kMaxOverlayName + 1> overlay{};
   vic_settings settings{};
   bool settings_changed = false;
   bool sizing_changed = false;  // The settings, the seats or the reach of one.

@@ -20,7 +20,8 @@ std::string_view HashOfPart(std::string_view parts, uint32_t part) {
 
 bool SameTerrain(const Layout* a, const Layout* b) {
   if (a == nullptr || b == nullptr) return a == b;
-  return a->Matches(*b) && a->info.min.y == b->info.min.y && a->info.max.y == b->info.max.y;
+  return a->Matches(*b) && a->grid == b->grid && a->info.min.y == b->info.min.y &&
+         a->info.max.y == b->info.max.y;
 }
 
 }  // namespace
@@ -221,12 +222,15 @@ void Receiver::Disconnect() {
 void Receiver::Restart(std::shared_ptr<const Layout> layout) {
   Disconnect();
   const bool keep = layout != nullptr && layout_ != nullptr && layout->Matches(*layout_);
-  if (!keep) {
-    courier_.VoidBounds();
-    for (const auto& [id, load] : resident_) DeliverUnload(*load);
-    resident_.clear();
-    pool_.Reset(layout != nullptr ? layout->info.slot_bytes : 0);
-  }
+  if (!keep || layout->grid != layout_->grid) courier_.VoidBounds();
+  std::erase_if(resident_, [&](const auto& entry) {
+    const RegionId& id = entry.first;
+    if (keep && id.level < static_cast<int32_t>(layout->info.levels) && layout->grid.Contains(id))
+      return false;
+    DeliverUnload(*entry.second);
+    return true;
+  });
+  if (!keep) pool_.Reset(layout != nullptr ? layout->info.slot_bytes : 0);
   if (!terrain_known_ || !SameTerrain(layout.get(), layout_.get())) {
     Notices draft = courier_.Draft(Notice::Type::kTerrain);
     draft.front().layout = layout;

@@ -56,8 +56,8 @@ class Receiver {
 
   // Gives up the loads that were not delivered. No response may be between the steps.
   void Disconnect();
-  // The same, and takes on the terrain of a Welcome, which may be null. If regions are laid out differently
-  // in it, unloads them all.
+  // The same, and takes on the terrain of a Welcome, which may be null. Unloads the regions that it has no
+  // place for, or lays out differently.
   void Restart(std::shared_ptr<const Layout> layout);
   // Frees what the notices retired.
   void Collect(const Notices& returned);

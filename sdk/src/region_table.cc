@@ -9,6 +9,7 @@ namespace vicinity::sdk {
 RegionTable::RegionTable(uint32_t slot_count, const Layout* layout, std::pmr::memory_resource* memory)
     : slots_(slot_count, memory), places_(Allocator(memory)) {
   if (layout == nullptr) return;
+  levels_ = static_cast<int32_t>(layout->info.levels);
   // At most half full, the map clears out its tombstones in place and never grows.
   places_.reserve(2 * std::min(uint64_t{slot_count} * layout->info.levels, WholeWorldSlots(layout->grid)) +
                   32);
@@ -18,6 +19,12 @@ void RegionTable::Inherit(RegionTable& old) {
   revision_ = old.revision_ + 1;
   resident_ = old.resident_;
   std::copy_n(old.slots_.begin(), std::min(slots_.size(), old.slots_.size()), slots_.begin());
+  if (levels_ != old.levels_) {
+    for (const Slot& slot : slots_) {
+      if (slot.region != nullptr) AddPlace(*slot.region);
+    }
+    return;
+  }
   // A shrinking pool may still hold all that the large one did, which is too much to rehash within a frame.
   if (resident_ > 0 && old.places_.capacity() >= places_.capacity()) return places_.swap(old.places_);
   for (const auto& place : old.places_) places_.insert(place);
@@ -25,18 +32,14 @@ void RegionTable::Inherit(RegionTable& old) {
 
 void RegionTable::Load(const RegionData& region, uint32_t generation) {
   slots_[region.slot] = {&region, generation};
-  places_[region.id].slot = region.slot;
-  const auto levels = static_cast<int32_t>(region.layout->info.levels);
-  for (RegionId above = region.id.Parent(); above.level < levels; above = above.Parent())
-    ++places_[above].finer;
+  AddPlace(region);
   ++resident_;
   ++revision_;
 }
 
 void RegionTable::Unload(const RegionData& region) {
   slots_[region.slot] = {};
-  const auto levels = static_cast<int32_t>(region.layout->info.levels);
-  for (RegionId id = region.id; id.level < levels; id = id.Parent()) {
+  for (RegionId id = region.id; id.level < levels_; id = id.Parent()) {
     const auto place = places_.find(id);
     if (id == region.id) {
       place->second.slot = kNoSlot;
@@ -73,6 +76,12 @@ size_t RegionTable::Uncovered(const RegionData& region, std::span<vic_patch> pat
   size_t count = 0;
   AddUncovered(region.id, {0, 0, static_cast<double>(region.layout->grid.region_size)}, patches, count);
   return count;
+}
+
+void RegionTable::AddPlace(const RegionData& region) {
+  places_[region.id].slot = region.slot;
+  for (RegionId above = region.id.Parent(); above.level < levels_; above = above.Parent())
+    ++places_[above].finer;
 }
 
 RegionTable::Place RegionTable::At(const RegionId& id) const {

@@ -53,12 +53,14 @@ class RegionTable {
   };
   using Allocator = std::pmr::polymorphic_allocator<std::pair<const RegionId, Place>>;
 
+  void AddPlace(const RegionData& region);
   Place At(const RegionId& id) const;
   void AddUncovered(const RegionId& id, const vic_patch& patch, std::span<vic_patch> patches,
                     size_t& count) const;
 
   std::pmr::vector<Slot> slots_;
   absl::flat_hash_map<RegionId, Place, absl::Hash<RegionId>, std::equal_to<>, Allocator> places_;
+  int32_t levels_ = 0;
   uint32_t resident_ = 0;
   uint64_t revision_ = 1;
 };

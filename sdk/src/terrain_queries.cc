@@ -54,8 +54,8 @@ void Interpolate(const RegionData& region, const CellPoint& x, const CellPoint& 
 
 }  // namespace
 
-vic_region DescribeRegion(const RegionTable& table, const RegionData& region, const glm::dvec3& origin) {
-  const Layout& layout = *region.layout;
+vic_region DescribeRegion(const RegionTable& table, const Layout& layout, const RegionData& region,
+                          const glm::dvec3& origin) {
   const Grid& grid = layout.grid;
   const RegionId& id = region.id;
   const glm::dvec2 start(grid.RegionStart(0, id.level, id.x), grid.RegionStart(1, id.level, id.z));

@@ -9,7 +9,8 @@
 
 namespace vicinity::sdk {
 
-vic_region DescribeRegion(const RegionTable& table, const RegionData& region, const glm::dvec3& origin);
+vic_region DescribeRegion(const RegionTable& table, const Layout& layout, const RegionData& region,
+                          const glm::dvec3& origin);
 
 inline vic_ground NoGround(uint32_t state) {
   return {.size = sizeof(vic_ground), .state = state, .normal = {0, 1, 0}, .height = NAN};

@@ -90,6 +90,10 @@ TEST(Frame, MovingPollingAndQueryingNeverTouchTheHeap) {
           world.Import(GridOf(40, 8, step == 250 ? 32 : 64), [](int64_t i, int64_t j) { return -Ramp(i, j); })
               .ok());
     }
+    if (step % 10 == 5) client->Submit(Square({std::lround(x), 100}, 9, 1));
+    if (step == 320) client->Submit(Edit().AddRegion(200, 0));
+    if (step == 340) client->SwitchOverlay("an overlay with a long name", VIC_OVERLAY_CREATE);
+    if (step == 360) client->ListOverlays();
     ASSERT_EQ(HeapCalls([&] { client->Sync(); }), 0);
     ASSERT_TRUE(Eventually([&] {
       EXPECT_EQ(HeapCalls(frame), 0) << "step " << step;
@@ -98,6 +102,7 @@ TEST(Frame, MovingPollingAndQueryingNeverTouchTheHeap) {
   }
   for (uint32_t type = VIC_EVENT_LOAD; type <= VIC_EVENT_DISCONNECTED; ++type)
     EXPECT_GT(seen.at(type), 0) << "event " << type;
+  EXPECT_EQ(seen.at(VIC_EVENT_DONE), 43);
 }
 
 // A call that waited for the daemon would hang here.

@@ -12,6 +12,10 @@ Regions Block(int x0, int z0, int x1, int z1) {
   return block;
 }
 
+Edit Square(const Sample& first, int side, float height) {
+  return std::move(Edit().WriteHeights(first, side, std::vector<float>(side * side, height)));
+}
+
 Game::Game(const TestWorld& world, ClientOptions options) {
   if (options.address.empty()) options.world = world.path();
   std::string error;
@@ -24,7 +28,7 @@ void Game::Poll() {
   uint32_t loads = 0;
   uint64_t bytes = 0;
   for (const Event& event : events) {
-    seen_.push_back({event, event.message});
+    seen_.push_back({event, event.message, {event.overlays().begin(), event.overlays().end()}});
     const RegionId id = {event.region.level, event.region.x, event.region.z};
     if (event.type == VIC_EVENT_POOL) {
       slot_count = event.slot_count;
@@ -67,6 +71,13 @@ void Game::PollUntil(const std::function<bool()>& done) {
 void Game::Settle() {
   client->Sync();
   PollUntil([&] { return client->stats().settled != 0; });
+}
+
+Game::Seen Game::Await(const Request& request) {
+  EXPECT_TRUE(request.ok()) << request.message;
+  const auto find = [&] { return std::ranges::find(seen_, request.id, &Seen::request); };
+  if (request.ok()) PollUntil([&] { return find() != seen_.end(); });
+  return request.ok() && find() != seen_.end() ? *find() : Seen{{.result = VIC_ERROR_INTERNAL}};
 }
 
 Viewer Game::Place(const ViewerSettings& settings, const Vec3& position) {

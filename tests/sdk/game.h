@@ -25,12 +25,16 @@ inline float Noise(int64_t i, int64_t j) {
   return static_cast<float>(Control(i * i + j, j * j * i) % 999983);
 }
 
+// An edit that sets `side` x `side` samples to one height.
+Edit Square(const Sample& first, int side, float height);
+
 // A game on the public SDK. Every poll checks that loads and unloads alternate, that slots stay put and
 // within the pool, and that the poll kept its budget.
 class Game {
  public:
   struct Seen : vic_event {
     std::string text;
+    std::vector<vic_overlay> listed;
   };
 
   explicit Game(const TestWorld& world, ClientOptions options = {});
@@ -39,6 +43,8 @@ class Game {
   // Polls until `done`; fails the test if it never is.
   void PollUntil(const std::function<bool()>& done);
   void Settle();
+  // Polls until the request, which must have been accepted, is done.
+  Seen Await(const Request& request);
   Viewer Place(const ViewerSettings& settings, const Vec3& position);
 
   Regions resident(int level = -1) const;

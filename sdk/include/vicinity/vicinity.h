@@ -38,11 +38,14 @@ enum {
   VIC_ERROR_INVALID_ARGUMENT = 1,
   VIC_ERROR_STALE_HANDLE = 2,  /* The viewer was removed, or the item unloaded. */
   VIC_ERROR_OUT_OF_MEMORY = 3, /* The message names the setting to change. */
-  VIC_ERROR_NOT_FOUND = 4,     /* No such world, layer or resident region, or no terrain is known yet. */
+  VIC_ERROR_NOT_FOUND = 4,     /* No such world, overlay, layer or region, or no terrain is known yet. */
   VIC_ERROR_UNAVAILABLE = 5,   /* The daemon cannot be reached. The SDK keeps trying. */
   VIC_ERROR_REFUSED = 6,       /* Trying again will not help: a newer world, say, or another protocol. */
   VIC_ERROR_DATA_LOSS = 7,     /* Stored data is damaged. */
-  VIC_ERROR_INTERNAL = 8
+  VIC_ERROR_INTERNAL = 8,
+  VIC_ERROR_CONFLICT = 9, /* Another writer came first. The message names the places. */
+  VIC_ERROR_EXISTS = 10,
+  VIC_ERROR_DISK_FULL = 11
 };
 
 typedef uint32_t vic_kind;
@@ -74,6 +77,18 @@ typedef struct vic_id {
 typedef struct vic_region_id {
   int32_t level, x, z;
 } vic_region_id;
+
+/* Names an edit or an overlay call in its VIC_EVENT_DONE. They count up from 1 for each client. */
+typedef uint64_t vic_request;
+
+/* The size of this struct never changes. */
+typedef struct vic_overlay {
+  char name[132];
+  uint32_t clients;
+  int64_t modified; /* Seconds since 1970. */
+  uint64_t edited_samples;
+  uint64_t reserved[4];
+} vic_overlay;
 
 /* The library's version, as "MAJOR.MINOR.PATCH". Any. */
 VIC_API const char* vic_version(void);
@@ -139,6 +154,9 @@ typedef struct vic_client_options {
   const char* world;   /* A world's directory; a daemon is started if it has none. Give this or `address`. */
   const char* address; /* A running daemon: "unix:PATH" or a loopback "HOST:PORT". */
   const char* name;    /* Shown by `vicinity status`. Default "game". */
+  /* Where edits go; it is created if need be. NULL, the default, is the client's own scratch overlay, which
+   * ends with it. "base" edits the world itself. */
+  const char* overlay;
   const char*
       daemon_path; /* Default: $VICINITY_DAEMON, else vicinityd beside the program or library, or on PATH. */
   const char* const*
@@ -171,7 +189,8 @@ VIC_API void vic_default_viewer_settings(vic_viewer_settings* settings, size_t s
  */
 VIC_API vic_result vic_connect(const vic_client_options* options, vic_client** client, char* message);
 
-/* Joins the SDK's threads and frees everything, slot buffers too. NULL is allowed. Game. */
+/* Waits for edits and overlay calls that are under way, up to ten seconds for each, and deletes the scratch
+ * overlay. Then joins the SDK's threads and frees everything, slot buffers too. NULL is allowed. Game. */
 VIC_API void vic_close(vic_client* client);
 
 /* Game. */
@@ -225,7 +244,8 @@ enum {
   VIC_EVENT_WITHIN_BUDGET = 9,
   VIC_EVENT_CONNECTED = 10,
   VIC_EVENT_DISCONNECTED = 11, /* result, message. Resident items stay, and the SDK keeps trying. */
-  VIC_EVENT_ERROR = 12         /* result, message; also item.kind, id and region if it concerns one item. */
+  VIC_EVENT_ERROR = 12,        /* result, message; also item.kind, id and region if it concerns one item. */
+  VIC_EVENT_DONE = 13          /* request, result, message; also overlays, for vic_list_overlays(). */
 };
 
 /* Fields that a type does not list are zero, and `message` is "". The size of this struct never changes. */
@@ -234,13 +254,17 @@ typedef struct vic_event {
   vic_item item;
   vic_id id;
   vic_region_id region;
-  uint32_t layers;    /* Bit i is set if the client's layer i changed. A load sets all. */
+  uint32_t layers; /* Bit i is set if the client's layer i changed. A load sets all; an edit to other layers,
+                      none. */
   uint32_t first_row; /* The rows that changed, in any of those layers. */
   uint32_t row_count;
   vic_viewer viewer;
   uint32_t slot_count; /* Every slot number is below this. */
   vic_result result;
   const char* message;
+  vic_request request;
+  const vic_overlay* overlays;
+  size_t overlay_count;
   uint64_t reserved[4];
 } vic_event;
 
@@ -275,6 +299,7 @@ typedef struct vic_stats {
   uint64_t dropped_loads;  /* Went stale before the game saw them. */
   uint64_t received_bytes; /* Of payloads, as sent. */
   uint64_t connections;
+  uint64_t pending_requests; /* Edits and overlay calls whose VIC_EVENT_DONE is still to come. */
 } vic_stats;
 
 /* Read, frame-safe. */
@@ -303,11 +328,11 @@ typedef struct vic_terrain {
   uint32_t region_size; /* Cells along a region's side. It has one more sample than that. */
   uint32_t levels;
   uint32_t layer_count;
-  uint64_t width, depth;            /* Samples along X and Z. */
-  double origin_x, origin_z;        /* Where region (0, 0, 0) starts, in world metres. */
-  double spacing_x, spacing_z;      /* Metres between level-0 samples. */
-  vic_vec3 min, max;                /* The bounds of the ground, in world metres. */
-  uint64_t slot_bytes;              /* The size of one region's buffer. */
+  uint64_t width, depth;       /* Samples along X and Z. */
+  double origin_x, origin_z;   /* Where region (0, 0, 0) starts, in world metres. */
+  double spacing_x, spacing_z; /* Metres between level-0 samples. */
+  vic_vec3 min, max;   /* In world metres. Y is the base's as of VIC_EVENT_TERRAIN; regions follow edits. */
+  uint64_t slot_bytes; /* The size of one region's buffer. */
   vic_layer layers[VIC_MAX_LAYERS]; /* Those that the client chose. */
 } vic_terrain;
 
@@ -396,6 +421,78 @@ typedef struct vic_ground {
 
 /* The ground at world (x, z), from resident regions. Read, frame-safe. */
 VIC_API vic_result vic_query_ground(const vic_client* client, double x, double z, vic_ground* ground);
+
+/* ---- Edits ----
+ *
+ * An edit is built on any one thread and then submitted. It is applied whole or not at all, to the client's
+ * overlay, whether or not its regions are resident. Every client on that overlay, this one too, then gets
+ * VIC_EVENT_UPDATE for the regions that changed, at every level.
+ *
+ * Submitting an edit, like each overlay call below, allocates but does no I/O and never waits for the daemon.
+ * If it returns VIC_OK and sets `request`, which may be NULL, exactly one VIC_EVENT_DONE follows. Requests
+ * are carried out in order and exactly once, and wait while the daemon is away. A result of VIC_OK in that
+ * event means that the change is durable. All are Game. */
+
+typedef struct vic_edit vic_edit;
+
+/* A rectangle of level-0 samples. Sample (x, z) stands at the terrain's origin + (x, z) * spacing, so region
+ * (0, i, j) starts at sample (i, j) * region_size. */
+typedef struct vic_samples {
+  uint32_t size;
+  uint32_t type;     /* VIC_SAMPLE_. It must be the layer's. */
+  const char* layer; /* Any of the terrain's, whether or not the client chose it. */
+  int64_t x, z;
+  uint32_t width, depth;
+  const void* data;    /* `depth` rows. A height is finite, or NaN for a hole. */
+  uint64_t row_pitch;  /* Bytes from one row of `data` to the next. 0 means no padding. */
+  const uint8_t* mask; /* NULL, or width * depth bytes: samples with a 0 are left alone. */
+} vic_samples;
+
+/* The functions that build an edit take NULL, and leave any error for vic_submit_edit() to return. Any. */
+VIC_API vic_edit* vic_new_edit(void);
+/* For an edit that is not submitted after all. */
+VIC_API void vic_free_edit(vic_edit* edit);
+/* Copies the samples, up to 256 MiB for an edit. Those outside the terrain are ignored. */
+VIC_API void vic_write_samples(vic_edit* edit, const vic_samples* samples);
+/* A flat level-0 region, anywhere: the terrain grows to hold it. It takes its edges from its neighbours. */
+VIC_API void vic_add_region(vic_edit* edit, int32_t x, int32_t z, float height);
+VIC_API void vic_remove_region(vic_edit* edit, int32_t x, int32_t z);
+/* The edit fails with VIC_ERROR_CONFLICT unless this level-0 region has this vic_region.revision; 0 means
+ * that there is no such region. */
+VIC_API void vic_expect_region(vic_edit* edit, int32_t x, int32_t z, uint64_t revision);
+
+/* Takes the edit, also if it fails. */
+VIC_API vic_result vic_submit_edit(vic_client* client, vic_edit* edit, vic_request* request);
+
+/* ---- Overlays ----
+ *
+ * A name is 1 to 128 bytes of UTF-8. NULL is the client's own overlay, unless stated. */
+
+enum {
+  VIC_OVERLAY_CREATE = 1, /* Switch to an overlay even if it does not exist yet. */
+  VIC_OVERLAY_FORCE = 2   /* Commit over conflicts; copy or import over edits. */
+};
+
+/* The named overlays, by name. */
+VIC_API vic_result vic_list_overlays(vic_client* client, vic_request* request);
+/* Later edits go to this overlay, and the regions that differ in it are updated in their slots. Here NULL is
+ * the client's scratch overlay. */
+VIC_API vic_result vic_switch_overlay(vic_client* client, const char* name, uint32_t flags,
+                                      vic_request* request);
+/* Folds the overlay into the base and deletes it. VIC_ERROR_CONFLICT if the base has changed the same samples
+ * since they were edited. */
+VIC_API vic_result vic_commit_overlay(vic_client* client, const char* name, uint32_t flags,
+                                      vic_request* request);
+/* Clients on the overlay stay on it, and see the base. */
+VIC_API vic_result vic_discard_overlay(vic_client* client, const char* name, vic_request* request);
+/* To save a game, copy from NULL; to load one, copy to NULL. VIC_ERROR_EXISTS if `to` has edits. */
+VIC_API vic_result vic_copy_overlay(vic_client* client, const char* from, const char* to, uint32_t flags,
+                                    vic_request* request);
+/* The same through a file, which is replaced whole or not at all. */
+VIC_API vic_result vic_export_overlay(vic_client* client, const char* name, const char* path,
+                                      vic_request* request);
+VIC_API vic_result vic_import_overlay(vic_client* client, const char* name, const char* path, uint32_t flags,
+                                      vic_request* request);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "vicinity/edit.hpp"
 #include "vicinity/vicinity.h"
 
 namespace vicinity {
@@ -33,6 +35,11 @@ struct Status {
   const char* message = "";
 
   bool ok() const { return code == VIC_OK; }
+};
+
+// The outcome of submitting an edit or an overlay call. If it is ok(), an event with IsDone(*this) follows.
+struct Request : Status {
+  vic_request id = 0;
 };
 
 namespace detail {
@@ -110,6 +117,7 @@ struct ClientOptions {
   std::string world{};
   std::string address{};
   std::string name{};
+  std::string overlay{};  // Empty is a scratch one.
   std::string daemon_path{};
   std::vector<std::string> layers{};  // Empty is all.
   uint32_t viewer_count = 1;
@@ -131,6 +139,8 @@ struct Event : vic_event {
   bool IsLoad(Kind kind) const { return Is(VIC_EVENT_LOAD, kind); }
   bool IsUpdate(Kind kind) const { return Is(VIC_EVENT_UPDATE, kind); }
   bool IsUnload(Kind kind) const { return Is(VIC_EVENT_UNLOAD, kind); }
+  bool IsDone(const Request& submitted) const { return type == VIC_EVENT_DONE && request == submitted.id; }
+  std::span<const vic_overlay> overlays() const { return {vic_event::overlays, overlay_count}; }
   bool Is(uint32_t event_type, Kind kind) const {
     return type == event_type && item.kind == static_cast<vic_kind>(kind);
   }
@@ -144,6 +154,13 @@ struct Terrain : vic_terrain {
       if (name == layer.name) return &layer;
     }
     return nullptr;
+  }
+  // The level-0 sample nearest to a world position, which may lie outside the terrain.
+  Sample SampleAt(double x, double z) const {
+    const auto index = [](double steps) {
+      return std::llround(std::fmin(std::fmax(steps, -0x1p60), 0x1p60));
+    };
+    return {index((x - origin_x) / spacing_x), index((z - origin_z) / spacing_z)};
   }
 };
 
@@ -248,6 +265,7 @@ class Client {
     plain.world = text(options.world);
     plain.address = text(options.address);
     plain.name = text(options.name);
+    plain.overlay = text(options.overlay);
     plain.daemon_path = text(options.daemon_path);
     plain.layers = layers.empty() ? nullptr : layers.data();
     plain.layer_count = static_cast<uint32_t>(layers.size());
@@ -351,7 +369,35 @@ class Client {
     return detail::Get<Ground>(vic_query_ground, client_, x, z).value_or(none);
   }
 
+  // Both leave `edit` empty, and ready for the next changes.
+  Request Submit(Edit& edit) { return Send(vic_submit_edit, std::exchange(edit, {}).release()); }
+  Request Submit(Edit&& edit) { return Submit(edit); }
+
+  // A null name is the client's own overlay, or for SwitchOverlay() its scratch one.
+  Request ListOverlays() { return Send(vic_list_overlays); }
+  Request SwitchOverlay(const char* name, uint32_t flags = 0) {
+    return Send(vic_switch_overlay, name, flags);
+  }
+  Request CommitOverlay(const char* name, uint32_t flags = 0) {
+    return Send(vic_commit_overlay, name, flags);
+  }
+  Request DiscardOverlay(const char* name) { return Send(vic_discard_overlay, name); }
+  Request CopyOverlay(const char* from, const char* to, uint32_t flags = 0) {
+    return Send(vic_copy_overlay, from, to, flags);
+  }
+  Request ExportOverlay(const char* name, const char* path) { return Send(vic_export_overlay, name, path); }
+  Request ImportOverlay(const char* name, const char* path, uint32_t flags = 0) {
+    return Send(vic_import_overlay, name, path, flags);
+  }
+
  private:
+  template <typename Function, typename... Arguments>
+  Request Send(Function function, Arguments... arguments) {
+    vic_request id = 0;
+    const Status status = detail::Check(client_, function(client_, arguments..., &id));
+    return {status, id};
+  }
+
   Viewer Add(const char* name, const vic_viewer_settings* settings) {
     Viewer viewer;
     viewer.status_ = detail::Check(client_, vic_add_viewer(client_, name, settings, &viewer.handle_));

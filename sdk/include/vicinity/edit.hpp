@@ -1,0 +1,62 @@
+// The C++20 layer over vic_edit. vicinity.hpp includes it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "vicinity/vicinity.h"
+
+namespace vicinity {
+
+// A level-0 sample, counted from the terrain's origin.
+struct Sample {
+  int64_t x = 0;
+  int64_t z = 0;
+};
+
+// Changes to be applied as one. Client::Submit() reports any error in building them.
+class Edit {
+ public:
+  // `heights` is whole rows of `width`. `mask` is empty, or as long: samples with a 0 are left alone.
+  Edit& WriteHeights(Sample first, uint32_t width, std::span<const float> heights,
+                     std::span<const uint8_t> mask = {}) {
+    const bool whole =
+        width > 0 && heights.size() % width == 0 && (mask.empty() || mask.size() == heights.size());
+    return Write({.size = 0,
+                  .type = VIC_SAMPLE_FLOAT32,
+                  .layer = "height",
+                  .x = first.x,
+                  .z = first.z,
+                  .width = width,
+                  .depth = whole ? static_cast<uint32_t>(heights.size() / width) : 0,
+                  .data = heights.data(),
+                  .row_pitch = 0,
+                  .mask = mask.empty() ? nullptr : mask.data()});
+  }
+  // Any layer. It sets `size`.
+  Edit& Write(vic_samples samples) {
+    samples.size = sizeof(samples);
+    vic_write_samples(edit_.get(), &samples);
+    return *this;
+  }
+  Edit& AddRegion(int32_t x, int32_t z, float height = 0) {
+    vic_add_region(edit_.get(), x, z, height);
+    return *this;
+  }
+  Edit& RemoveRegion(int32_t x, int32_t z) {
+    vic_remove_region(edit_.get(), x, z);
+    return *this;
+  }
+  Edit& Expect(int32_t x, int32_t z, uint64_t revision) {
+    vic_expect_region(edit_.get(), x, z, revision);
+    return *this;
+  }
+
+  vic_edit* release() { return edit_.release(); }
+
+ private:
+  std::unique_ptr<vic_edit, void (*)(vic_edit*)> edit_{vic_new_edit(), vic_free_edit};
+};
+
+}  // namespace vicinity

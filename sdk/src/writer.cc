@@ -1,0 +1,168 @@
+#include "sdk/src/writer.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/edit_client.h"
+#include "common/launcher.h"
+#include "common/text.h"
+#include "proto/convert_edit.h"
+
+namespace vicinity::sdk {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr uint32_t kMaxPending = 65536;
+constexpr milliseconds kFirstRetry(10);
+constexpr milliseconds kLastRetry(250);
+// How long closing waits for each request. It outlasts the link's wait for a supervisor to restart the
+// daemon.
+constexpr milliseconds kClosePatience(10'000);
+constexpr milliseconds kReleasePatience(2000);
+
+}  // namespace
+
+Writer::Writer(const Host& host, os::Signal& done_signal)
+    : host_(host),
+      done_signal_(done_signal),
+      taken_(&host.memory),
+      overlay_(host.overlay),
+      queue_(&host.memory),
+      done_(&host.memory),
+      spent_(&host.memory) {}
+
+Writer::~Writer() {
+  if (!thread_.joinable()) return;
+  std::unique_lock lock(mutex_);
+  closing_ = true;
+  changed_.notify_all();
+  while (!ended_) {
+    const size_t left = queue_.size();
+    if (changed_.wait_for(lock, left > 0 ? kClosePatience : kReleasePatience,
+                          [&] { return ended_ || queue_.size() < left; })) {
+      continue;
+    }
+    giving_up_ = true;
+    if (daemon_ != nullptr) daemon_->Cancel();
+    changed_.notify_all();
+  }
+  lock.unlock();
+  thread_.join();
+}
+
+absl::StatusOr<uint64_t> Writer::Submit(Job job, size_t bytes) {
+  if (!thread_.joinable()) thread_ = std::thread([this] { Work(); });
+  Requests request(&host_.memory);
+  request.push_back({.id = last_id_ + 1, .job = std::move(job), .bytes = bytes});
+  const std::lock_guard lock(mutex_);
+  if (pending_ == kMaxPending || queued_bytes_ + bytes > kMaxEditBytes) {
+    return absl::ResourceExhaustedError(absl::StrCat(
+        "Too much is waiting: at most ", kMaxPending, " requests, with ", FormatBytes(kMaxEditBytes),
+        " of samples. Poll until some are done, and submit this one again."));
+  }
+  queue_.splice(queue_.end(), request);
+  queued_bytes_ += bytes;
+  ++pending_;
+  changed_.notify_all();
+  return ++last_id_;
+}
+
+const Writer::Requests& Writer::TakeDone(size_t most) {
+  if (done_count_ == 0) return none_;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return none_;
+  spent_.splice(spent_.end(), taken_);
+  while (!done_.empty() && taken_.size() < most) taken_.splice(taken_.end(), done_, done_.begin());
+  done_count_ = done_.size();
+  pending_ -= taken_.size();
+  return taken_;
+}
+
+void Writer::Work() {
+  host_.ThreadStarted("vicinity-write");
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return closing_ || !queue_.empty(); });
+    if (queue_.empty() || giving_up_) break;
+    Request& request = queue_.front();
+    Requests spent(&host_.memory);
+    spent.splice(spent.end(), spent_);
+    lock.unlock();
+
+    spent.clear();
+    try {
+      const absl::Status status = Run(request);
+      // For the writer, what runs out is the daemon's disk.
+      request.result = absl::IsResourceExhausted(status) ? VIC_ERROR_DISK_FULL : ToResult(status.code());
+      request.message = std::string(status.message());
+      if (!status.ok() && !absl::IsAborted(status)) host_.Log(VIC_LOG_ERROR, request.message);
+      if (request.switched_to) overlay_ = *request.switched_to;
+    } catch (const std::exception&) {
+      request.result = VIC_ERROR_OUT_OF_MEMORY;
+    }
+    request.job = nullptr;
+
+    lock.lock();
+    queued_bytes_ -= request.bytes;
+    done_.splice(done_.end(), queue_, queue_.begin());
+    done_count_ = done_.size();
+    changed_.notify_all();
+    lock.unlock();
+    done_signal_.Notify();
+    lock.lock();
+  }
+  const bool clean = !giving_up_;
+  lock.unlock();
+  try {
+    if (clean) Release();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the lease ends the scratch overlay.
+  }
+  lock.lock();
+  ended_ = true;
+  changed_.notify_all();
+}
+
+absl::Status Writer::Run(Request& request) {
+  v1::Attempt attempt;
+  attempt.set_writer(host_.writer);
+  attempt.set_number(request.id);
+  for (milliseconds retry = kFirstRetry;; retry = std::min(2 * retry, kLastRetry)) {
+    if (const std::shared_ptr<EditClient> daemon = Connect()) {
+      absl::Status status = request.job({*daemon, attempt, overlay_, request});
+      if (!absl::IsUnavailable(status)) return status;
+    }
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<EditClient> lost = std::exchange(daemon_, nullptr);
+    const bool give_up = changed_.wait_for(lock, retry, [&] { return giving_up_; });
+    const size_t left = queue_.size();
+    lock.unlock();
+    if (give_up) {
+      return absl::UnavailableError(absl::StrCat("Closed without an answer from the daemon. The last ", left,
+                                                 " of the edits and overlay calls may not have been made."));
+    }
+  }
+}
+
+std::shared_ptr<EditClient> Writer::Connect() {
+  if (const std::lock_guard lock(mutex_); daemon_ != nullptr) return daemon_;
+  // Starting a daemon is the link's business.
+  const std::optional<std::string> address = host_.world.empty() ? host_.address : FindDaemon(host_.world);
+  auto daemon = address ? std::make_shared<EditClient>(*address) : nullptr;
+  const std::lock_guard lock(mutex_);
+  if (!giving_up_) daemon_ = daemon;
+  return daemon_;
+}
+
+void Writer::Release() {
+  v1::ReleaseRequest request;
+  request.set_writer(host_.writer);
+  request.set_scratch(host_.scratch);
+  // The connection may be to a daemon that has been replaced since.
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const std::shared_ptr<EditClient> daemon = Connect();
+    if (daemon == nullptr || !absl::IsUnavailable(daemon->Release(request))) return;
+    const std::lock_guard lock(mutex_);
+    daemon_ = nullptr;
+  }
+}
+
+}  // namespace vicinity::sdk

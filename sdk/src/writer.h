@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "common/os.h"
+#include "sdk/src/host.h"
+
+namespace vicinity {
+class EditClient;
+namespace v1 {
+class Attempt;
+}
+}  // namespace vicinity
+
+namespace vicinity::sdk {
+
+// Makes the game's edits and overlay calls on a thread of its own, which starts with the first: in order, one
+// at a time, and again and again until the daemon answers. Game thread only.
+class Writer {
+ public:
+  struct Request;
+  // What a job works with, on the writer's thread.
+  struct Call {
+    EditClient& daemon;
+    const v1::Attempt& attempt;
+    const std::string& overlay;  // The client's, as of this request.
+    Request& request;
+  };
+  using Job = std::function<absl::Status(const Call&)>;
+
+  struct Request {
+    uint64_t id = 0;
+    Job job;
+    size_t bytes = 0;
+    // Its outcome.
+    vic_result result = VIC_OK;
+    std::string message;
+    std::optional<std::string> switched_to;
+    std::vector<vic_overlay> overlays;
+  };
+  using Requests = std::pmr::list<Request>;
+
+  // Both must outlive it. `done_signal` is notified whenever a request is done.
+  Writer(const Host& host, os::Signal& done_signal);
+  // Finishes the requests, as long as the daemon keeps answering, and deletes the scratch overlay.
+  ~Writer();
+
+  // `bytes` is about what the job holds. Returns the request's id.
+  absl::StatusOr<uint64_t> Submit(Job job, size_t bytes = 0);
+
+  // The rest is frame-safe. The result is valid until the next call.
+  const Requests& TakeDone(size_t most);
+  bool has_done() const { return done_count_ > 0; }
+  // Submitted and not yet taken.
+  uint32_t pending() const { return pending_; }
+
+ private:
+  void Work();
+  // Unavailable only if the writer is giving up.
+  absl::Status Run(Request& request);
+  // Null if no daemon is there.
+  std::shared_ptr<EditClient> Connect();
+  void Release();
+
+  const Host& host_;
+  os::Signal& done_signal_;
+
+  // The game thread's.
+  uint64_t last_id_ = 0;
+  uint32_t pending_ = 0;
+  Requests taken_;
+  const Requests none_;
+
+  // The writer thread's.
+  std::string overlay_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Requests queue_;
+  size_t queued_bytes_ = 0;
+  Requests done_;
+  std::atomic<size_t> done_count_ = 0;
+  Requests spent_;  // For the writer's thread to free.
+  std::shared_ptr<EditClient> daemon_;
+  bool closing_ = false;
+  bool giving_up_ = false;
+  bool ended_ = false;
+
+  std::thread thread_;
+};
+
+}  // namespace vicinity::sdk
