@@ -1,7 +1,7 @@
 find_package(zstd CONFIG REQUIRED)
 
 add_executable(vicinity_bench
-  bench_world.cc daemon_process.cc disk.cc fill.cc first_ground.cc frame.cc in_process_streamer.cc main.cc
+  bench_world.cc daemon_process.cc disk.cc edit.cc fill.cc first_ground.cc frame.cc in_process_streamer.cc main.cc
   measure.cc region_file.cc report.cc sdk_streamer.cc streamer.cc world_recipe.cc
   ${PROJECT_SOURCE_DIR}/cli/import/terrain3d_file.cc)
 target_link_libraries(vicinity_bench PRIVATE

@@ -112,6 +112,34 @@ absl::StatusOr<BenchWorld> OpenBenchWorld(const fs::path& cache, const fs::path&
   return world;
 }
 
+absl::StatusOr<std::unique_ptr<WorldCopy>> WorldCopy::Make(const BenchWorld& world) {
+  auto copy = std::make_unique<WorldCopy>();
+  copy->path_ = world.root / "edited";
+  VIC_RETURN_IF_ERROR(DaemonProcess::Stop(copy->path_));
+  try {
+    std::filesystem::remove_all(copy->path_);
+    std::filesystem::create_directories(copy->path_ / "db");
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(world.world())) {
+      if (!entry.is_regular_file()) continue;
+      const std::filesystem::path target = copy->path_ / entry.path().lexically_relative(world.world());
+      // Table files never change, and copies of them would still be on their way to disk during the timing.
+      if (entry.path().extension() == ".sst") {
+        std::filesystem::create_hard_link(entry, target);
+      } else {
+        std::filesystem::copy_file(entry, target);
+      }
+    }
+  } catch (const std::filesystem::filesystem_error& error) {
+    return absl::InternalError(error.what());
+  }
+  return copy;
+}
+
+WorldCopy::~WorldCopy() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
 absl::StatusOr<uint64_t> ReadThrough(const fs::path& folder) {
   std::vector<char> buffer(1 << 20);
   uint64_t bytes = 0;

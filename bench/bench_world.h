@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 
 #include "absl/status/statusor.h"
 #include "common/os.h"
@@ -21,6 +22,19 @@ struct BenchWorld {
 // Builds it under `cache` unless it is there, complete and from the present recipe. Leaves no daemon running.
 absl::StatusOr<BenchWorld> OpenBenchWorld(const std::filesystem::path& cache,
                                           const std::filesystem::path& test_data, bool rebuild);
+
+// The world in a folder of its own, for scenarios that edit it. Deleted on destruction; its daemon must have
+// ended by then.
+class WorldCopy {
+ public:
+  static absl::StatusOr<std::unique_ptr<WorldCopy>> Make(const BenchWorld& world);
+  ~WorldCopy();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
 
 // Reads every file under `folder`, which brings it into the page cache, and returns the sum of their sizes.
 absl::StatusOr<uint64_t> ReadThrough(const std::filesystem::path& folder);

@@ -11,6 +11,9 @@
 //
 // Comparing samples between frames would disturb them, so each flight's last view is compared, and a flight
 // that is not timed compares all the rest.
+//
+// A last flight of ours writes a 64 x 64 brush under the viewer in every frame. Its frames include building
+// and submitting the edit, and taking the updates, but not working out the heights.
 
 #include <thread>
 
@@ -92,6 +95,25 @@ absl::Status Fly(Streamer& streamer, Side& side) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Samples> FlyEditing(const BenchWorld& world) {
+  VIC_ASSIGN_OR_RETURN(const auto copy, WorldCopy::Make(world));
+  VIC_ASSIGN_OR_RETURN(const auto ours, SdkStreamer::Start(copy->path(), {.lookahead_seconds = 0}));
+  VIC_RETURN_IF_ERROR(Visit(*ours, kStart));
+  Samples frames;
+  Clock::time_point last = Clock::now();
+  for (int number = 1; number <= kFrames; ++number) {
+    const Point position = PositionAt(number);
+    const Brush brush = {static_cast<int>(position.x), static_cast<int>(position.z)};
+    const std::vector<float> heights = ours->Raised(brush);
+    VIC_RETURN_IF_ERROR(RunFrameAfter(last, *ours, position, kVelocity).status());
+    VIC_RETURN_IF_ERROR(ours->Write(brush, heights));
+    frames.Add(1000 * MillisecondsSince(last));
+  }
+  VIC_RETURN_IF_ERROR(Settle(*ours));
+  if (ours->stats().updates == 0) return absl::InternalError("The edits brought no updates.");
+  return frames;
+}
+
 absl::Status CheckWholeFlight(Streamer& ours, Streamer& peer) {
   std::optional<Place> last;
   for (int number = 0; number <= kFrames; ++number) {
@@ -138,6 +160,12 @@ absl::StatusOr<Report> RunFrame(const BenchWorld& world) {
          {name + "_idle_poll", name + ", median idle move and poll", side.idle.Median(), "us"},
          {name + "_loads", name + ", regions loaded in a flight", side.loads.Median()}});
   }
+  VIC_ASSIGN_OR_RETURN(const Samples editing, FlyEditing(world));
+  report.figures.insert(
+      report.figures.end(),
+      {{"editing_median_frame", "ours with an edit in every frame, median", editing.Median(), "us"},
+       {"editing_p99_frame", "the same, p99", editing.Percentile(99), "us"},
+       {"editing_worst_frame", "the same, worst", editing.Max(), "us"}});
   return report;
 }
 

@@ -18,11 +18,12 @@ struct Scenario {
   absl::StatusOr<Report> (*run)(const BenchWorld& world);
 };
 
-constexpr std::array<Scenario, 4> kScenarios = {{
+constexpr std::array<Scenario, 5> kScenarios = {{
     {"fill", "from a teleport until all 81 regions are resident", RunFill},
     {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
     {"frame", "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
+    {"edit", "from a 64 x 64 brush until a second client has it", RunEdit},
     {"disk", "the 700 world on disk, pyramid included", RunDisk},
 }};
 

@@ -45,7 +45,7 @@ std::string ToJson(const std::string& name, const Report& report, const BenchWor
 
 std::string ToText(const std::string& title, const Report& report, const BenchWorld& world) {
   std::string text = absl::StrCat(title, "\n", TextLine("ours", report.ours, report.unit),
-                                  TextLine("peer: the in-process streamer", report.peer, report.unit),
+                                  TextLine("peer: " + report.peer_name, report.peer, report.unit),
                                   TextLine("ratio", report.ours / report.peer, ""), "\n");
   for (const Report::Figure& figure : report.figures)
     text += TextLine(figure.label, figure.value, figure.unit);

@@ -21,6 +21,7 @@ struct Report {
   double ours = 0;
   double peer = 0;
   std::vector<Figure> figures{};
+  std::string peer_name = "the in-process streamer";
 };
 
 // The medians, with the number of runs and the range of each side.

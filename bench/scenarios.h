@@ -10,6 +10,7 @@ namespace vicinity::bench {
 absl::StatusOr<Report> RunFill(const BenchWorld& world);
 absl::StatusOr<Report> RunFirstGround(const BenchWorld& world);
 absl::StatusOr<Report> RunFrame(const BenchWorld& world);
+absl::StatusOr<Report> RunEdit(const BenchWorld& world);
 absl::StatusOr<Report> RunDisk(const BenchWorld& world);
 
 }  // namespace vicinity::bench

@@ -1,5 +1,7 @@
 #include "bench/sdk_streamer.h"
 
+#include <cmath>
+
 #include "bench/measure.h"
 #include "proto/status_macros.h"
 
@@ -19,11 +21,18 @@ absl::Status FromSdk(const Status& status) {
 
 absl::StatusOr<std::unique_ptr<SdkStreamer>> SdkStreamer::Start(const std::filesystem::path& world,
                                                                 const Options& options) {
+  VIC_ASSIGN_OR_RETURN(std::unique_ptr<DaemonProcess> daemon, DaemonProcess::Start(world));
+  return Connect(std::move(daemon), options);
+}
+
+absl::StatusOr<std::unique_ptr<SdkStreamer>> SdkStreamer::Connect(std::shared_ptr<DaemonProcess> daemon,
+                                                                  const Options& options) {
   auto streamer = std::make_unique<SdkStreamer>();
-  VIC_ASSIGN_OR_RETURN(streamer->daemon_, DaemonProcess::Start(world));
+  streamer->daemon_ = std::move(daemon);
   std::string error;
   streamer->client_ = Client::Connect({.address = streamer->daemon_->address(),
                                        .name = "bench",
+                                       .overlay = options.overlay,
                                        .layers = {kLayerNames.begin(), kLayerNames.end()},
                                        .viewer = {.distance = kDistance,
                                                   .hysteresis = kHysteresis,
@@ -37,7 +46,7 @@ absl::StatusOr<std::unique_ptr<SdkStreamer>> SdkStreamer::Start(const std::files
   VIC_RETURN_IF_ERROR(FromSdk(streamer->viewer_.status()));
   VIC_RETURN_IF_ERROR(Settle(*streamer));
   if (streamer->terrain_.region_size != kRegionSize) {
-    return absl::DataLossError(absl::StrCat(world.string(), " is not the 700 world. Run with --rebuild."));
+    return absl::DataLossError("This is not the 700 world. Run with --rebuild.");
   }
   return streamer;
 }
@@ -55,7 +64,7 @@ absl::StatusOr<int> SdkStreamer::Poll() {
     } else if (event.type == VIC_EVENT_TERRAIN) {
       terrain_ = client_->terrain().value_or(Terrain{});
     } else if (event.type == VIC_EVENT_ERROR || event.type == VIC_EVENT_DISCONNECTED ||
-               event.type == VIC_EVENT_OVER_BUDGET) {
+               event.type == VIC_EVENT_OVER_BUDGET || event.result != VIC_OK) {
       return absl::InternalError(event.message);
     }
   }
@@ -71,6 +80,23 @@ std::optional<RegionRows> SdkStreamer::Find(Place place, int level) const {
     rows[layer] = {region.samples(terrain_.layers[layer]).data(), terrain_.layers[layer].row_pitch};
   }
   return rows;
+}
+
+std::vector<float> SdkStreamer::Raised(const Brush& brush) const {
+  constexpr double kRadius = Brush::kSide / 2.0;
+  std::vector<float> heights;
+  for (int z = 0; z < Brush::kSide; ++z) {
+    for (int x = 0; x < Brush::kSide; ++x) {
+      const double rise = 0.01 + std::max(0.0, 1 - std::hypot(x - kRadius, z - kRadius) / kRadius);
+      const double ground = HeightAt(brush.x + x, brush.z + z);
+      heights.push_back(static_cast<float>((std::isnan(ground) ? 0 : ground) + rise));
+    }
+  }
+  return heights;
+}
+
+absl::Status SdkStreamer::Write(const Brush& brush, std::span<const float> heights) {
+  return FromSdk(client_->Submit(Edit().WriteHeights({brush.x, brush.z}, Brush::kSide, heights)));
 }
 
 double SdkStreamer::DaemonCpuMilliseconds() const { return CpuMilliseconds(daemon_->pid()); }
