@@ -5,9 +5,10 @@
 //
 // The figure is for a stroke: 60 dabs a second along a line, while the daemon bakes the coarser levels.
 // Single dabs on regions that have no edits yet, and the worst place, a corner of four regions, are given
-// too, with the time until every level has followed. There is no peer; the ratio is to the aim of 20 ms.
+// too, with the time until every level has followed, and the frames that a dab takes if both poll only once
+// in each. There is no peer; the ratio is to the aim of 20 ms.
 
-#include <cmath>
+#include <deque>
 #include <thread>
 
 #include "bench/scenarios.h"
@@ -53,7 +54,36 @@ absl::Status SettleBoth(const Clients& clients) {
   return Settle(clients.watcher);
 }
 
+absl::Status CountFrames(const Clients& clients, const Brush& first, Samples& frames) {
+  struct Dab {
+    Brush brush;
+    float corner;  // No later dab covers it.
+    int frame;
+  };
+  std::deque<Dab> unseen;
+  for (int frame = 0; frame < kDabsInStroke || !unseen.empty(); ++frame) {
+    if (frame > 10 * kDabsInStroke) return absl::InternalError("A dab never reached the second client.");
+    const Clock::time_point start = Clock::now();
+    VIC_RETURN_IF_ERROR(clients.editor.Poll().status());
+    VIC_RETURN_IF_ERROR(clients.watcher.Poll().status());
+    for (; !unseen.empty() &&
+           clients.watcher.HeightAt(unseen[0].brush.x, unseen[0].brush.z) == unseen[0].corner;
+         unseen.pop_front()) {
+      frames.Add(frame - unseen[0].frame);
+    }
+    if (frame < kDabsInStroke) {
+      const Brush brush = {first.x + 11 * frame, first.z + 7 * frame};
+      const std::vector<float> heights = clients.editor.Raised(brush);
+      VIC_RETURN_IF_ERROR(clients.editor.Write(brush, heights));
+      unseen.push_back({brush, heights[0], frame});
+    }
+    std::this_thread::sleep_until(start + kDabTime);
+  }
+  return absl::OkStatus();
+}
+
 struct Times {
+  Samples frames;
   Samples stroke_medians;
   Samples stroke;
   Samples single;
@@ -87,6 +117,8 @@ absl::Status Run(const Clients& clients, Place centre, Times& times) {
   }
   times.stroke_medians.Add(stroke.Median());
   times.stroke.Add(stroke);
+  VIC_RETURN_IF_ERROR(SettleBoth(clients));
+  VIC_RETURN_IF_ERROR(CountFrames(clients, {x - 3 * kRegionSize, z + kRegionSize}, times.frames));
   return SettleBoth(clients);
 }
 
@@ -106,6 +138,8 @@ absl::StatusOr<Report> RunEdit(const BenchWorld& world) {
                 {{"runs", "strokes", kRuns},
                  {"stroke_p99", "p99 of all dabs of all strokes", times.stroke.Percentile(99), "ms"},
                  {"stroke_worst", "worst of them", times.stroke.Max(), "ms"},
+                 {"frames", "frames for a dab at one poll a frame, median", times.frames.Median()},
+                 {"frames_p99", "the same, p99", times.frames.Percentile(99)},
                  {"single", "a single dab, median", times.single.Median(), "ms"},
                  {"corner", "a single dab on a corner of four regions, median", times.corner.Median(), "ms"},
                  {"all_levels", "a single dab, until every level has followed, median",

@@ -14,7 +14,8 @@ set_target_properties(vicinity_sdk PROPERTIES
 
 add_executable(vicinity_game_loop examples/game_loop.cc)
 add_executable(vicinity_collision_server examples/collision_server.c)
-foreach(example vicinity_game_loop vicinity_collision_server)
+add_executable(vicinity_dig_and_save examples/dig_and_save.cc)
+foreach(example vicinity_dig_and_save vicinity_game_loop vicinity_collision_server)
   target_link_libraries(${example} PRIVATE vicinity::sdk)
   target_compile_options(${example} PRIVATE -Wpedantic -Wmissing-field-initializers)
 endforeach()

@@ -31,7 +31,8 @@ Json StatsJson(const Stats& stats) {
                        {"unloads", stats.unloads},
                        {"dropped_loads", stats.dropped_loads},
                        {"received_bytes", stats.received_bytes},
-                       {"connections", stats.connections}});
+                       {"connections", stats.connections},
+                       {"pending_requests", stats.pending_requests}});
 }
 
 Json MapJson(const RegionMap& map) {

@@ -62,9 +62,9 @@ void Session::Attach(std::shared_ptr<Overlay> overlay) {
 }
 
 void Session::Restart() {
-  ++epoch_;
   view_ = overlay_ != nullptr ? overlay_->view() : nullptr;
   welcome_due_ = view_ != nullptr;
+  if (welcome_due_) ++epoch_;
   held_ = {};
   source_.reset();
   prefetch_.reset();

@@ -21,7 +21,7 @@ class Session {
   Session(const Services& services, std::function<void()> on_work);
   ~Session();
 
-  // After an error, end the call with it.
+  // Not while opening(). After an error, end the call with it.
   absl::Status Receive(const v1::StreamRequest& request);
   // Whether there may be something new to send.
   bool ViewChanged(const ViewChange& change);
@@ -30,8 +30,10 @@ class Session {
   // Empty if there is nothing to send now.
   std::vector<Payload> NextResponse();
 
+  // It is opening an overlay, after which `on_work` runs.
+  bool opening() const { return opening_ != nullptr; }
   // Whether `on_work` will run again without anything more from the client.
-  bool busy() const { return opening_ != nullptr || (source_ != nullptr && source_->busy()); }
+  bool busy() const { return source_ != nullptr && source_->busy(); }
   // The cache size that the client asks for.
   uint64_t ram_bytes() const { return ram_bytes_; }
   v1::ClientStatus Status() const;

@@ -55,7 +55,8 @@ class StreamService::Call {
 
   // Writes the next response, if there is one and the last has gone.
   void Pump() {
-    if (writing_ || !accepted_ || finished_) return;
+    if (session_ && !session_->opening() && std::exchange(read_due_, false)) Read();
+ if (writing_ || !accepted_ || finished_) return;
     if (session_ && !session_->failure().ok()) End(session_->failure());
     if (session_) {
       if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {
@@ -108,7 +109,8 @@ class StreamService::Call {
     const absl::Status status = parsed ? session_->Receive(request)
                                        : absl::InvalidArgumentError("The request is not a StreamRequest.");
     if (!status.ok()) return End(status);
-    Read();
+    if (!session_->opening()) return Read();
+    read_due_ = true;
   }
 
   void OnWrite(bool ok) {
@@ -145,6 +147,7 @@ class StreamService::Call {
   int operations_ = 0;
   bool accepted_ = false;
   bool writing_ = false;
+  bool read_due_ = false;
   bool input_ended_ = false;
   bool finished_ = false;
 };

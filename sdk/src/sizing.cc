@@ -12,7 +12,8 @@ namespace {
 
 uint64_t MostSlots(const Layout& layout, uint64_t max_bytes) {
   const uint64_t buffers = max_bytes / layout.info.slot_bytes;
-  return std::min(kMaxRegionSlots, buffers - std::min<uint64_t>(buffers, kSpareBuffers));
+  return std::min(kMaxRegionSlots,
+                  buffers - std::min<uint64_t>(buffers, SpareBuffers(layout.info.slot_bytes)));
 }
 
 uint64_t SlotsNeeded(const Layout& layout, const vic_settings& settings, std::span<const Reach> viewers) {

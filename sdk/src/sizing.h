@@ -1,6 +1,7 @@
 // How large a region pool the game's settings call for. Any thread.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,8 +12,11 @@
 
 namespace vicinity::sdk {
 
-// Buffers beyond one for each slot, into which updates are decoded.
-inline constexpr uint32_t kSpareBuffers = 4;
+// Buffers beyond one for each slot, into which updates are decoded. The buffer that an update replaces is
+// busy for some four polls, and a brush on a corner updates four regions in each.
+inline uint32_t SpareBuffers(uint64_t slot_bytes) {
+  return static_cast<uint32_t>(std::clamp<uint64_t>((32 << 20) / std::max<uint64_t>(1, slot_bytes), 4, 16));
+}
 
 // ResourceExhausted, naming the setting to change, if the pool would be larger than `max_bytes` or the slot
 // limit.

@@ -6,11 +6,10 @@
 #include "sdk/src/sizing.h"
 
 namespace vicinity::sdk {
-namespace {
 
-uint32_t BuffersFor(uint32_t slots) { return slots == 0 ? 0 : slots + kSpareBuffers; }
-
-}  // namespace
+uint32_t SlotPool::BuffersFor(uint32_t slots) const {
+  return slots == 0 ? 0 : slots + SpareBuffers(buffer_bytes_);
+}
 
 void SlotPool::Reset(size_t buffer_bytes) {
   FreeDownTo(0);

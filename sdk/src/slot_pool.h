@@ -56,6 +56,7 @@ class SlotPool {
   bool has_released() const { return released_.slots > 0 || released_.buffers > 0; }
 
  private:
+  uint32_t BuffersFor(uint32_t slots) const;
   size_t alignment() const;
   void FreeDownTo(size_t free_count);
 

@@ -24,12 +24,23 @@ TEST(Examples, TheGameLoopWalksOnTheGround) {
   EXPECT_THAT(outcome.out, HasSubstr("The ground underfoot is at 71.5 m."));
 }
 
-TEST(Examples, TheReadmeShowsTheGameLoopAsItIsCompiled) {
-  const std::string readme = ReadUnindented("README.md");
-  const size_t start = readme.find("```cpp\n");
-  ASSERT_NE(start, std::string::npos);
-  EXPECT_THAT(ReadUnindented("sdk/examples/game_loop.cc"),
-              HasSubstr(readme.substr(start + 7, readme.find("```\n", start) - start - 7)));
+TEST(Examples, TheDocsShowThemAsTheyAreCompiled) {
+  for (const auto& [page, example] : {std::pair("README.md", "sdk/examples/game_loop.cc"),
+                                      {"docs/editing.md", "sdk/examples/dig_and_save.cc"}}) {
+    const std::string text = ReadUnindented(page);
+    const size_t start = text.find("```cpp\n");
+    ASSERT_NE(start, std::string::npos);
+    EXPECT_THAT(ReadUnindented(example),
+                HasSubstr(text.substr(start + 7, text.find("```\n", start) - start - 7)));
+  }
+}
+
+TEST(Examples, DiggingIsUndoneByLoadingTheSave) {
+  const TestWorld world;
+  ASSERT_TRUE(world.Import(GridOf(4, 4)).ok());
+  const Outcome outcome = RunProgram({Program("vicinity_dig_and_save"), world.path()});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(outcome.out, "At first: 25 m\nSaved: 22 m\nDug deeper: 12 m\nLoaded: 22 m\n");
 }
 
 TEST(Examples, TheCollisionServerTouchesOneHeightfieldForEachEvent) {
