@@ -38,7 +38,7 @@ constexpr Place kEnd = {23, 19};
 constexpr Point kVelocity = {double{kEnd.x - kStart.x} * kRegionSize / kSeconds,
                              double{kEnd.z - kStart.z} * kRegionSize / kSeconds};
 
-constexpr SdkStreamer::Options kOurOptions = {
+const SdkStreamer::Options kOurOptions = {
     .levels = 1, .loads_per_poll = kLoadsPerFrame, .lookahead_seconds = 0};
 constexpr InProcessStreamer::Options kPeerOptions = {.loads_per_poll = kLoadsPerFrame};
 

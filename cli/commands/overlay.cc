@@ -71,9 +71,12 @@ absl::Status Commit(const Globals& globals, const Arguments& arguments) {
         return absl::OkStatus();
       }));
   return Report(globals,
-                Json::Object({{"overlay", arguments.name}, {"changed_regions", response.changed_regions()}}),
+                Json::Object({{"overlay", arguments.name},
+                              {"changed_regions", response.changed_regions()},
+                              {"extended", response.extended()}}),
                 absl::StrCat("Committed ", OverlayName(arguments.name), ", which changed ",
-                             FormatCount(response.changed_regions(), "region"), " of the base."));
+                             FormatCount(response.changed_regions(), "region"), " of the base",
+                             response.extended() ? " and extended it." : "."));
 }
 
 absl::Status Discard(const Globals& globals, const Arguments& arguments) {

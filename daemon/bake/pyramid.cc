@@ -71,8 +71,11 @@ void TakeChild(const Grid& grid, const std::array<AxisMap, 2>& axes, int quadran
   const int64_t side = grid.side();
   const int64_t left = (quadrant & 1) * size;
   const int64_t top = (quadrant >> 1) * size;
+  // Two children share a line, and one that has a region missing beside that has blanks on it. They give way.
   for (int64_t z = 0; z < side; ++z) {
-    std::memcpy(&fine.values[(top + z) * fine.side + left], child.heights() + z * side, side * sizeof(float));
+    const float* from = child.heights() + z * side;
+    float* to = &fine.values[(top + z) * fine.side + left];
+    for (int64_t x = 0; x < side; ++x) to[x] = std::isnan(from[x]) ? to[x] : from[x];
   }
   for (size_t layer = 1; layer < region.layers.size(); ++layer) {
     const size_t bytes = region.layers[layer].size() / (side * side);
@@ -82,8 +85,11 @@ void TakeChild(const Grid& grid, const std::array<AxisMap, 2>& axes, int quadran
       for (int64_t x = axes[0].coarse().first; x <= axes[0].coarse().last; ++x) {
         const int64_t column = axes[0].Source(x) - left;
         if (column < 0 || column > size) continue;
-        std::memcpy(&region.layers[layer][(z * side + x) * bytes],
-                    &child.layers[layer][(row * side + column) * bytes], bytes);
+        const std::byte* from = &child.layers[layer][(row * side + column) * bytes];
+        const bool shared = row == 0 || column == 0 || row == size || column == size;
+        if (shared && std::all_of(from, from + bytes, [](std::byte part) { return part == std::byte{0}; }))
+          continue;
+        std::memcpy(&region.layers[layer][(z * side + x) * bytes], from, bytes);
       }
     }
   }

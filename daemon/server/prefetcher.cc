@@ -31,8 +31,9 @@ bool Prefetcher::Work() {
   for (int done = 0; done < kPayloadsPerTurn; ++done) {
     if (!Advance()) return false;
     if (!grid_.Contains(region_)) continue;
-    const DescriptionPtr description =
-        view_->DescribeQuickly(region_.key()).value_or(DescriptionPtr()).value_or(nullptr);
+    const DescriptionPtr description = view_->DescribeQuickly(view_->terrain().get(), region_.key())
+                                           .value_or(DescriptionPtr())
+                                           .value_or(nullptr);
     if (description == nullptr) continue;
     for (const ContentHash& hash : description->parts) {
       if (!cache_.Prefetch(hash)) return false;

@@ -72,6 +72,11 @@ void ResponseWriter::Fragment(Ticket ticket, uint32_t part, const Payload& paylo
   EndMessageIfFull();
 }
 
+void ResponseWriter::Together(uint32_t count) {
+  NewOp().set_together(count);
+  Append();
+}
+
 void ResponseWriter::Finish(Ticket ticket, bool shown) {
   v1::Finish& finish = *NewOp().mutable_finish();
   finish.set_ticket(ticket);

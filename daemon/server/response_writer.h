@@ -18,6 +18,7 @@ class ResponseWriter final : public Output {
   void Welcome(const v1::Welcome& welcome);
   void Begin(Ticket ticket, const ItemKey& key, const Description& description) override;
   void Fragment(Ticket ticket, uint32_t part, const Payload& payload) override;
+  void Together(uint32_t count) override;
   void Finish(Ticket ticket, bool shown) override;
   void Cancel(Ticket ticket, uint64_t wasted_bytes) override;
   void Unload(const ItemKey& key) override;

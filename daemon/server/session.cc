@@ -18,8 +18,6 @@ constexpr size_t kResponseBytes = 1 << 20;
 Session::Session(const Services& services, std::function<void()> on_work)
     : services_(services), on_work_(std::move(on_work)), writer_(services.metrics) {}
 
-Session::~Session() { Attach(nullptr); }
-
 absl::Status Session::Receive(const v1::StreamRequest& request) {
   if (request.has_hello() == hello_.has_value())
     return absl::InvalidArgumentError("The first request, and no other, must be a Hello.");
@@ -28,37 +26,35 @@ absl::Status Session::Receive(const v1::StreamRequest& request) {
   if (!request.has_hello()) return absl::OkStatus();  // Something that a later version added.
   VIC_RETURN_IF_ERROR(CheckProtocolVersion(request.hello().protocol_version(), kProtocolVersion));
   hello_ = request.hello();
+  if (IsScratch(hello_->scratch())) scratch_client_ = services_.world.AddClient(hello_->scratch());
   return Open(hello_->overlay());
 }
 
 absl::Status Session::Open(const std::string& overlay) {
   const std::string name = overlay.empty() ? kBaseOverlay : overlay;
   VIC_RETURN_IF_ERROR(ValidateOverlayName(name));
-  Attach(nullptr);
+  overlay_client_ =
+      scratch_client_ == nullptr || name != hello_->scratch() ? services_.world.AddClient(name) : nullptr;
+  overlay_.reset();
   Restart();
   opening_ = std::make_shared<bool>();
   const auto result = std::make_shared<absl::StatusOr<std::shared_ptr<Overlay>>>();
   services_.loop.Offload(
       [&world = services_.world, name, result] {
-        // On a full disk the game still streams, and its first edit reports the cause.
-        world.CreateOverlay(name).IgnoreError();
+        // A game that only looks writes nothing. On a full disk it still streams, and its first edit reports
+        // the cause.
+        if (!IsScratch(name)) world.CreateOverlay(name).IgnoreError();
         *result = world.OpenOverlay(name);
       },
       [this, result, weak = std::weak_ptr(opening_)] {
         if (weak.expired()) return;
         opening_.reset();
         failure_ = result->status();
-        Attach(result->value_or(nullptr));
+        overlay_ = result->value_or(nullptr);
         Restart();
         std::function<void()>{on_work_}();  // A copy, because it may end this session.
       });
   return absl::OkStatus();
-}
-
-void Session::Attach(std::shared_ptr<Overlay> overlay) {
-  if (overlay != nullptr) ++overlay->clients;
-  if (overlay_ != nullptr) --overlay_->clients;
-  overlay_ = std::move(overlay);
 }
 
 void Session::Restart() {

@@ -19,7 +19,6 @@ class Session {
  public:
   // `on_work` runs when NextResponse() may have something new for a reason other than a call to this object.
   Session(const Services& services, std::function<void()> on_work);
-  ~Session();
 
   // Not while opening(). After an error, end the call with it.
   absl::Status Receive(const v1::StreamRequest& request);
@@ -41,7 +40,7 @@ class Session {
  private:
   // Forgets the client's state, and then opens the overlay on a worker.
   absl::Status Open(const std::string& overlay);
-  void Attach(std::shared_ptr<Overlay> overlay);
+
   // Takes the overlay's latest view, if there is an overlay, and starts over with a Welcome.
   void Restart();
   void Welcome();
@@ -54,8 +53,10 @@ class Session {
   ResponseWriter writer_;
   std::optional<v1::Hello> hello_;
   absl::Status failure_;
-  std::shared_ptr<void> opening_;     // Lives for as long as the session waits for the latest Open().
-  std::shared_ptr<Overlay> overlay_;  // Null while it is being opened.
+  std::shared_ptr<void> scratch_client_;
+  std::shared_ptr<void> overlay_client_;  // Null while it is on its scratch overlay.
+  std::shared_ptr<void> opening_;         // Lives for as long as the session waits for the latest Open().
+  std::shared_ptr<Overlay> overlay_;      // Null while it is being opened.
 
   // Since the last Welcome.
   uint64_t epoch_ = 0;

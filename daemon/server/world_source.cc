@@ -47,9 +47,8 @@ void ClientView::SetTerrain(std::shared_ptr<const TerrainView> terrain) {
   terrain_.swap(terrain);
 }
 
-std::optional<Lookup> ClientView::DescribeQuickly(const ItemKey& key) const {
+std::optional<Lookup> ClientView::DescribeQuickly(const TerrainView* view, const ItemKey& key) const {
   const RegionId id = RegionId::FromKey(key);
-  const std::shared_ptr<const TerrainView> view = terrain();
   if (view == nullptr || id.key() != key) return DescriptionPtr();
   const absl::StatusOr<std::optional<RecordPtr>> record = view->ResolveQuickly(id);
   if (!record.ok()) return record.status();
@@ -91,9 +90,9 @@ std::pair<Loop::Task, Loop::Task> WorldSource::Ask(std::function<Result()> work,
 void WorldSource::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   using Lookups = std::vector<std::optional<Lookup>>;
   auto [work, done] = Ask<Lookups>(
-      [view = view_, keys] {
+      [view = view_, terrain = view_->terrain(), keys] {
         Lookups lookups;
-        for (const ItemKey& key : keys) lookups.push_back(view->DescribeQuickly(key));
+        for (const ItemKey& key : keys) lookups.push_back(view->DescribeQuickly(terrain.get(), key));
         return lookups;
       },
       [ticket](WorldSource& self, const Lookups& lookups) {

@@ -38,8 +38,8 @@ class ClientView {
   void SetTerrain(std::shared_ptr<const TerrainView> terrain);
   bool unencoded() const { return unencoded_; }
 
-  // Empty if the answer has to be baked.
-  std::optional<Lookup> DescribeQuickly(const ItemKey& key) const;
+  // Empty if the answer has to be baked. `view` is a result of terrain().
+  std::optional<Lookup> DescribeQuickly(const TerrainView* view, const ItemKey& key) const;
   Lookup Describe(const RegionId& id) const;
 
  private:

@@ -13,7 +13,41 @@ constexpr uint64_t kOverheadBytes = 64;
 // Less garbage than this is never worth a rewrite.
 constexpr uint64_t kNegligibleBytes = 32 << 10;
 
+class SweepFilter final : public rocksdb::CompactionFilter {
+ public:
+  explicit SweepFilter(const Sweeper& sweeper) : sweeper_(sweeper) {}
+
+  bool Filter(int, const rocksdb::Slice& key, const rocksdb::Slice&, std::string*, bool*) const override {
+    ContentHash hash;
+    if (key.size() != hash.size()) return false;
+    std::memcpy(hash.data(), key.data(), hash.size());
+    return sweeper_.Drops(hash);
+  }
+  const char* Name() const override { return "vicinity.SweepFilter"; }
+
+ private:
+  const Sweeper& sweeper_;
+};
+
+class SweepFilterFactory final : public rocksdb::CompactionFilterFactory {
+ public:
+  explicit SweepFilterFactory(const Sweeper& sweeper) : sweeper_(sweeper) {}
+
+  std::unique_ptr<rocksdb::CompactionFilter> CreateCompactionFilter(
+      const rocksdb::CompactionFilter::Context& context) override {
+    return context.is_manual_compaction ? std::make_unique<SweepFilter>(sweeper_) : nullptr;
+  }
+  const char* Name() const override { return "vicinity.SweepFilterFactory"; }
+
+ private:
+  const Sweeper& sweeper_;
+};
+
 }  // namespace
+
+std::shared_ptr<rocksdb::CompactionFilterFactory> SweepFilters(const Sweeper& sweeper) {
+  return std::make_shared<SweepFilterFactory>(sweeper);
+}
 
 void Sweeper::Begin() {
   const std::lock_guard lock(mutex_);
@@ -38,21 +72,19 @@ void Sweeper::End() {
   phase_ = Phase::kIdle;
 }
 
-bool Sweeper::Filter(int, const rocksdb::Slice& key, const rocksdb::Slice&, std::string*, bool*) const {
-  ContentHash hash;
-  if (key.size() != hash.size()) return false;
-  std::memcpy(hash.data(), key.data(), hash.size());
+bool Sweeper::Drops(const ContentHash& hash) const {
   const std::lock_guard lock(mutex_);
   return phase_ == Phase::kSweeping && !marks_.contains(hash);
 }
 
 absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark,
-                            std::atomic<bool>& cancelled) {
+                            std::mutex& writers, std::atomic<bool>& cancelled) {
   Database& database = *database_;
   const absl::Cleanup end = [&] { database.sweeper.End(); };
   std::shared_ptr<const Snapshot> snapshot;
   {
-    const std::lock_guard lock(database.writing_payloads);
+    const std::lock_guard between_changes(writers);
+    const std::lock_guard between_writes(database.writing_payloads);
     database.sweeper.Begin();
     snapshot = TakeSnapshot();
   }
@@ -64,23 +96,31 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
   database.written_bytes = 0;
 
   // This also drops the write-ahead log, and makes the records that were marked from durable.
-  uint64_t unflushed = 0;
-  database.db->GetAggregatedIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
-  VIC_RETURN_IF_ERROR(database.CheckRoom(unflushed));
+  VIC_RETURN_IF_ERROR(database.CheckRoom(0));
   VIC_RETURN_IF_ERROR(Check(database.db->Flush({}, {database.payloads.get(), database.records.get()})));
-  uint64_t stored = 0;
-  database.db->GetIntProperty(database.payloads.get(), rocksdb::DB::Properties::kLiveSstFilesSize, &stored);
-  if (stored <= live + live / 5 + kNegligibleBytes) return absl::OkStatus();
 
-  VIC_RETURN_IF_ERROR(database.CheckRoom(live + live / 16));
+  const auto size_of = [&](rocksdb::ColumnFamilyHandle& family) {
+    uint64_t bytes = 0;
+    database.db->GetIntProperty(&family, rocksdb::DB::Properties::kLiveSstFilesSize, &bytes);
+    return bytes;
+  };
+  const auto compact = [&](rocksdb::ColumnFamilyHandle& family, uint64_t staying_bytes) {
+    VIC_RETURN_IF_ERROR(database.CheckRoom(staying_bytes + staying_bytes / 16));
+    rocksdb::CompactRangeOptions options;
+    options.canceled = &cancelled;
+    options.exclusive_manual_compaction = false;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    return Check(database.db->CompactRange(options, &family, nullptr, nullptr));
+  };
+  const bool sweep = size_of(*database.payloads) > live + live / 5 + kNegligibleBytes;
+  const uint64_t records = size_of(*database.records);
+  if (const uint64_t freed = database.freed_bytes; sweep || freed > records / 6 + kNegligibleBytes) {
+    VIC_RETURN_IF_ERROR(compact(*database.records, records - std::min(records, freed)));
+    database.freed_bytes -= freed;
+  }
+  if (!sweep) return absl::OkStatus();
   database.sweeper.Sweep(std::move(marks));
-  rocksdb::CompactRangeOptions options;
-  options.canceled = &cancelled;
-  options.exclusive_manual_compaction = false;
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-  for (rocksdb::ColumnFamilyHandle* family : {database.payloads.get(), database.records.get()})
-    VIC_RETURN_IF_ERROR(Check(database.db->CompactRange(options, family, nullptr, nullptr)));
-  return absl::OkStatus();
+  return compact(*database.payloads, live);
 }
 
 bool Store::ManyPayloadsWritten() const {

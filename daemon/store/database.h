@@ -16,8 +16,8 @@ namespace vicinity {
 
 absl::Status Check(const rocksdb::Status& status);
 
-// Drops, in any compaction, the payloads that a collection under way has not marked.
-class Sweeper final : public rocksdb::CompactionFilter {
+// Knows which payloads a collection under way may drop.
+class Sweeper {
  public:
   // From here on, Spare() counts.
   void Begin();
@@ -26,9 +26,7 @@ class Sweeper final : public rocksdb::CompactionFilter {
   void Sweep(Store::Marks marks);
   void End();
 
-  bool Filter(int level, const rocksdb::Slice& key, const rocksdb::Slice& value, std::string* new_value,
-              bool* value_changed) const override;
-  const char* Name() const override { return "vicinity.Sweeper"; }
+  bool Drops(const ContentHash& hash) const;
 
  private:
   enum class Phase : uint8_t { kIdle, kMarking, kSweeping };
@@ -38,9 +36,13 @@ class Sweeper final : public rocksdb::CompactionFilter {
   Store::Marks marks_;
 };
 
+// Only for the collection's own compaction: any other could go on after the collection has ended.
+std::shared_ptr<rocksdb::CompactionFilterFactory> SweepFilters(const Sweeper& sweeper);
+
 struct Database {
-  // ResourceExhausted unless the disk has room for this much, and a little for RocksDB's own files. Refusing
-  // a write is better than failing in it, after which RocksDB takes no more until it has recovered.
+  // ResourceExhausted unless the disk has room for this much, for what RocksDB has yet to flush, and for its
+  // own files. Refusing a write is better than failing in it, after which RocksDB takes no more until it has
+  // recovered.
   absl::Status CheckRoom(uint64_t bytes) const;
   std::filesystem::path staging() const { return directory / "staging"; }
 
@@ -58,6 +60,8 @@ struct Database {
   // Payload bytes that were in use at the last collection, and that have been written since.
   std::atomic<uint64_t> live_bytes = 0;
   std::atomic<uint64_t> written_bytes = 0;
+  // Of records, since they were last compacted.
+  std::atomic<uint64_t> freed_bytes = 0;
 };
 
 // As Store::GetPayload(), but only one that is written.

@@ -77,10 +77,13 @@ absl::Status Check(const rocksdb::Status& status) {
 absl::Status Database::CheckRoom(uint64_t bytes) const {
   std::error_code error;
   const uint64_t free = std::filesystem::space(directory, error).available;
-  if (error || free >= bytes + kReservedBytes) return absl::OkStatus();
+  uint64_t unflushed = 0;
+  db->GetAggregatedIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
+  const uint64_t needed = bytes + unflushed + kReservedBytes;
+  if (error || free >= needed) return absl::OkStatus();
   return absl::ResourceExhaustedError(absl::StrCat("The world's disk is full: it has ", FormatBytes(free),
-                                                   " free, and the next write needs ",
-                                                   FormatBytes(bytes + kReservedBytes), "."));
+                                                   " free, and the next write needs ", FormatBytes(needed),
+                                                   "."));
 }
 
 absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash) {
@@ -137,8 +140,9 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
   options.max_file_opening_threads = 2;
-  options.max_total_wal_size = 16 << 20;  // All of it is read again at the next start.
-  options.max_background_jobs = 4;        // So that a long compaction of payloads does not stall edits.
+  options.max_total_wal_size = 16 << 20;       // All of it is read again at the next start.
+  options.avoid_flush_during_recovery = true;  // So that a world opens on a full disk.
+  options.max_background_jobs = 4;             // So that a long compaction of payloads does not stall edits.
 
   const auto cache = rocksdb::NewLRUCache(8 << 20);
   rocksdb::ColumnFamilyOptions payloads = FamilyOptions(cache);
@@ -150,7 +154,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   payloads.level0_stop_writes_trigger = 1 << 20;
   payloads.soft_pending_compaction_bytes_limit = 0;
   payloads.hard_pending_compaction_bytes_limit = 0;
-  payloads.compaction_filter = &database->sweeper;
+  payloads.compaction_filter_factory = SweepFilters(database->sweeper);
   const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
       {rocksdb::kDefaultColumnFamilyName, FamilyOptions(cache)}, {"payloads", payloads}};
 
@@ -192,7 +196,10 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
     VIC_RETURN_IF_ERROR(Check(value ? writes.Put(database_->records.get(), key, *value)
                                     : writes.Delete(database_->records.get(), key)));
   }
-  VIC_RETURN_IF_ERROR(database_->CheckRoom(writes.GetDataSize()));
+  // It takes room twice, in the log and then in a table. What frees room may use the reserve.
+  if (batch.freed_bytes_ < writes.GetDataSize())
+    VIC_RETURN_IF_ERROR(database_->CheckRoom(2 * writes.GetDataSize()));
+  database_->freed_bytes += batch.freed_bytes_;
 
   std::shared_lock writing(database_->writing_payloads, std::defer_lock);
   if (!batch.payloads_.empty()) writing.lock();

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,7 +29,11 @@ struct Database;
 class Batch {
  public:
   void Put(std::string key, std::string value) { records_.emplace_back(std::move(key), std::move(value)); }
-  void Delete(std::string key) { records_.emplace_back(std::move(key), std::nullopt); }
+  // `bytes` is about the size of the record, if that is known.
+  void Delete(std::string key, size_t bytes = 0) {
+    records_.emplace_back(std::move(key), std::nullopt);
+    freed_bytes_ += bytes;
+  }
   void PutPayload(const ContentHash& hash, std::shared_ptr<const std::string> bytes) {
     payloads_.emplace_back(hash, std::move(bytes));
   }
@@ -38,6 +43,7 @@ class Batch {
 
   std::vector<std::pair<std::string, std::optional<std::string>>> records_;
   std::vector<std::pair<ContentHash, std::shared_ptr<const std::string>>> payloads_;
+  size_t freed_bytes_ = 0;
 };
 
 // The records as they were at one moment. It must not outlive its store. Any thread.
@@ -87,8 +93,9 @@ class Store {
   std::shared_ptr<const std::string> Hold(const ContentHash& hash, std::string bytes);
 
   // Calls `mark` for the payloads that are in use. If the others are a sixth of the whole or more, rewrites
-  // the store without them. Payloads that are written meanwhile stay. One call at a time.
-  absl::Status Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark,
+  // the store without them. Payloads that are written meanwhile stay, and so do those that the holder of
+  // `writers` writes and then names. One call at a time.
+  absl::Status Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark, std::mutex& writers,
                        std::atomic<bool>& cancelled);
   // Whether enough has been written since the last Collect() to make another worth its cost.
   bool ManyPayloadsWritten() const;

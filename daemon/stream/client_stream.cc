@@ -6,6 +6,11 @@ namespace {
 constexpr size_t kLookupBatch = 128;
 constexpr size_t kConcurrentLookups = 2;
 
+// An outdated revision of such an item is harmless. One with links may name what is no longer there.
+bool StandsAlone(const DescriptionPtr& description) {
+  return description != nullptr && description->dependencies.empty();
+}
+
 void ReportOnce(Root& root, const absl::Status& error, Output& output) {
   if (!std::exchange(root.failure_reported, true)) output.Fail(root.key, error);
 }
@@ -42,35 +47,61 @@ std::vector<ItemKey> ClientStream::Described(Ticket ticket, std::span<const std:
   for (size_t i = 0; i < lookups.size(); ++i) {
     const ItemKey& key = request.mapped()[i];
     if (lookups[i]) {
-      ledger_.SetLookup(key, ticket, *lookups[i]);
+      TakeLookup(key, ticket, *lookups[i], ticket);
     } else if (ledger_.Awaits(key, ticket)) {
-      bakes_[to_bake.emplace_back(key)] = {ticket};
+      bakes_[to_bake.emplace_back(key)] = ticket;
     }
   }
   return to_bake;
 }
 
 void ClientStream::Baked(Ticket ticket, const ItemKey& key, const Lookup& lookup) {
-  const auto bake = bakes_.find(key);
-  if (bake == bakes_.end() || bake->second.ticket != ticket) return;
-  const bool overtaken = bake->second.overtaken;
-  bakes_.erase(bake);
-  const bool usable = lookup.ok() && *lookup != nullptr && (*lookup)->dependencies.empty();
-  if (overtaken && !usable) return ledger_.Invalidate(key);
-  ledger_.SetLookup(key, ticket, lookup);
-  if (overtaken) overtaken_.push_back(key);
+  if (const auto bake = bakes_.find(key); bake != bakes_.end() && bake->second == ticket) bakes_.erase(bake);
+  TakeLookup(key, ticket, lookup, 0);
 }
 
-void ClientStream::Invalidate(const ItemKey& key) {
-  const auto bake = bakes_.find(key);
-  if (bake == bakes_.end() || !ledger_.Awaits(key, bake->second.ticket)) return ledger_.Invalidate(key);
-  bake->second.overtaken = true;
+void ClientStream::TakeLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort) {
+  if (!ledger_.Awaits(key, ticket)) return;
+  if (!StandsAlone(lookup.value_or(nullptr)) && changed_.erase(key) > 0) return ledger_.Invalidate(key);
+  ledger_.SetLookup(key, ticket, lookup, cohort);
 }
 
 void ClientStream::PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads) {
   const absl::Status status = payloads.status();
-  if (const auto failed = sender_.PayloadsRead(ticket, std::move(payloads)))
-    ledger_.SetError(*failed, status);
+  const std::optional<ItemKey> failed = sender_.PayloadsRead(ticket, std::move(payloads));
+  if (!failed) return;
+  // The payloads of a revision that has been replaced may be gone.
+  changed_.erase(*failed) > 0 ? ledger_.Invalidate(*failed) : ledger_.SetError(*failed, status);
+}
+
+void ClientStream::Invalidate(const ItemKey& key) {
+  const Entry* entry = ledger_.FindEntry(key);
+  if (entry == nullptr) return;
+  if (entry->lookup != 0 || (entry->fresh && StandsAlone(entry->description))) {
+    changed_.insert(key);
+  } else {
+    ledger_.Invalidate(key);
+  }
+}
+
+// A change waits for the lookup or update that it overtakes, or changes that come faster than those would
+// never show. And it waits for those of the other changed items, so that all are looked up as of one moment.
+// Only what is baked goes its own way.
+bool ClientStream::ReleaseChanges() {
+  std::vector<ItemKey> released;
+  for (const ItemKey& key : changed_) {
+    const Entry* entry = ledger_.FindEntry(key);
+    if (entry == nullptr || (entry->lookup == 0 && !sender_.Updating(*entry))) {
+      released.push_back(key);
+    } else if (entry->lookup != 0 ? !bakes_.contains(key) : entry->cohort != 0) {
+      return false;
+    }
+  }
+  for (const ItemKey& key : released) {
+    changed_.erase(key);
+    ledger_.Invalidate(key);
+  }
+  return !released.empty();
 }
 
 void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
@@ -85,8 +116,7 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
   sender_.Send(budget_bytes, output);
   Sweep(output);
   sender_.StartLoads(output);
-  if (!overtaken_.empty()) {
-    for (const ItemKey& key : std::exchange(overtaken_, {})) Invalidate(key);
+  if (ReleaseChanges()) {
     Replan(now, output);
     RequestLookups();
   }
@@ -207,7 +237,7 @@ void ClientStream::NoteArrivals(Time now, Output& output) {
 }
 
 void ClientStream::ReportProgress(Output& output) {
-  size_t queued = sender_.queued() + unresolved_.size() + bakes_.size();
+  size_t queued = sender_.queued() + unresolved_.size() + bakes_.size() + changed_.size();
   for (const auto& [ticket, keys] : lookups_) queued += keys.size();
   const Progress progress = {.command = command_,
                              .idle = paused_ || (queued == 0 && !sender_.busy()),

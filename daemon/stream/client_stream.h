@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
 #include "daemon/stream/budget.h"
 #include "daemon/stream/holdings.h"
@@ -68,6 +69,9 @@ class ClientStream {
   void Replan(Time now, Output& output);
   void Route(Root& root, bool incumbent, Time now, Output& output);
   void RequestLookups();
+  void TakeLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort);
+  // Returns whether it invalidated anything.
+  bool ReleaseChanges();
   void Sweep(Output& output);
   void EvictOldRevisions(Output& output);
   void NoteArrivals(Time now, Output& output);
@@ -84,13 +88,8 @@ class ClientStream {
   RootQueue<ByUrgency> unresolved_;
   absl::flat_hash_map<Ticket, std::vector<ItemKey>> lookups_;
   Ticket last_lookup_ = 0;
-  // A bake that a change overtakes is still sent, or a long brush stroke would never show in the distance.
-  struct Bake {
-    Ticket ticket = 0;
-    bool overtaken = false;
-  };
-  absl::flat_hash_map<ItemKey, Bake> bakes_;
-  std::vector<ItemKey> overtaken_;  // To be looked up again once their loads have had a chance to start.
+  absl::flat_hash_map<ItemKey, Ticket> bakes_;
+  absl::btree_set<ItemKey> changed_;  // See ReleaseChanges().
 
   bool paused_ = false;
   bool resuming_ = false;

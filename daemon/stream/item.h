@@ -83,6 +83,7 @@ class Output {
   virtual ~Output() = default;
   virtual void Begin(Ticket ticket, const ItemKey& key, const Description& description) = 0;
   virtual void Fragment(Ticket ticket, uint32_t part, const Payload& payload) = 0;
+  virtual void Together(uint32_t count) = 0;
   virtual void Finish(Ticket ticket, bool shown) = 0;
   virtual void Cancel(Ticket ticket, uint64_t wasted_bytes) = 0;
   virtual void Unload(const ItemKey& key) = 0;

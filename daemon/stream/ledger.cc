@@ -63,13 +63,14 @@ bool Ledger::Awaits(const ItemKey& key, Ticket ticket) const {
   return entry != nullptr && entry->lookup == ticket;
 }
 
-void Ledger::SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup) {
+void Ledger::SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort) {
   if (!Awaits(key, ticket)) return;
   Entry& entry = entries_.at(key);
   entry.description = lookup.value_or(nullptr);
   entry.error = lookup.status();
   entry.fresh = true;
   entry.lookup = 0;
+  entry.cohort = cohort;
   MarkChanged(entry);
 }
 

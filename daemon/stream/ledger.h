@@ -26,6 +26,7 @@ struct Entry {
   absl::Status error;
   bool fresh = false;
   Ticket lookup = 0;  // The request that is under way, if any.
+  Ticket cohort = 0;  // Shared by entries that were looked up as of one moment; or 0.
   ItemKey group;      // The least key of its group.
   absl::flat_hash_set<Root*> roots;
 
@@ -86,7 +87,7 @@ class Ledger {
   // Whether `ticket` is the entry's lookup under way.
   bool Awaits(const ItemKey& key, Ticket ticket) const;
   // Ignored unless it is.
-  void SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup);
+  void SetLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort = 0);
   // The item fails until it is invalidated or no longer claimed.
   void SetError(const ItemKey& key, const absl::Status& error);
   // The item has changed in the world, and must be looked up again.

@@ -66,11 +66,12 @@ void Sender::StartLoads(Output& output) {
 
 void Sender::Send(size_t budget_bytes, Output& output) {
   const auto order = [](const Load& load) {
-    return std::tuple(!load.payloads, load.rank.tier, load.rank.urgency, load.ticket);
+    return std::tuple(!load.payloads || load.sent(), load.rank.tier, load.rank.urgency, load.ticket);
   };
+  FinishSent(output);
   for (size_t used = 0; used < budget_bytes && !loads_.empty();) {
     const auto load = std::ranges::min_element(loads_, {}, order);
-    if (!load->payloads) return;
+    if (!load->payloads || load->sent()) return;
     if (!std::exchange(load->begun, true)) {
       output.Begin(load->ticket, load->key, *load->description);
       used += kOpBytes * (1 + load->description->parts.size() + load->description->dependencies.size()) +
@@ -82,8 +83,28 @@ void Sender::Send(size_t budget_bytes, Output& output) {
       load->sent_bytes += payload->size();
       used += payload->size() + kOpBytes;
     }
-    if (load->sent_parts == load->parts.size()) Finish(load, output);
+    FinishSent(output);
   }
+}
+
+void Sender::FinishSent(Output& output) {
+  for (size_t index = 0; index < loads_.size();) {
+    const auto belongs = [ticket = loads_[index].ticket, cohort = loads_[index].cohort](const Load& load) {
+      return load.ticket == ticket || (cohort != 0 && load.cohort == cohort);
+    };
+    if (std::ranges::any_of(loads_, [&](const Load& load) { return belongs(load) && !load.sent(); })) {
+      ++index;
+      continue;
+    }
+    auto count = static_cast<uint32_t>(std::ranges::count_if(loads_, belongs));
+    if (count > 1) output.Together(count);
+    for (; count > 0; --count) Finish(std::ranges::find_if(loads_, belongs), output);
+  }
+}
+
+bool Sender::Updating(const Entry& entry) const {
+  if (!entry.fresh || entry.description == nullptr || entry.admissions == 0 || IsCurrent(entry)) return false;
+  return holdings_.Find(entry.key) != nullptr || std::ranges::count(loads_, entry.key, &Load::key) > 0;
 }
 
 bool Sender::stuck() const {
@@ -162,7 +183,8 @@ bool Sender::Start(const Entry& entry, const Rank& rank) {
   Load load = {.key = entry.key,
                .description = entry.description,
                .rank = rank,
-               .room = {held == nullptr ? 1U : 0U, entry.description->bytes}};
+               .room = {held == nullptr ? 1U : 0U, entry.description->bytes},
+               .cohort = held != nullptr ? entry.cohort : 0};
   Room taken = holdings_.resident()[kind] + holdings_.retiring()[kind] + load.room;
   for (const Load& other : loads_) {
     if (other.key.kind == kind) taken += other.room;

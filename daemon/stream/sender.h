@@ -34,13 +34,16 @@ class Sender {
   void CancelStale(Output& output);
   // Shows the groups that have become whole, and starts loads while there is room.
   void StartLoads(Output& output);
-  // Sends until `budget_bytes` is used up or nothing is ready.
+  // Sends until `budget_bytes` is used up or nothing is ready. Updates of one cohort that are under way at
+  // once finish together.
   void Send(size_t budget_bytes, Output& output);
 
   // Roots that the client has come to hold in full since the last call.
   std::vector<Root*> TakeDone() { return std::exchange(done_, {}); }
   // The next load lacks room and nothing that is under way will free any: old revisions are in the way.
   bool stuck() const;
+  // Whether the entry's revision is being sent, or is due to replace the one that the client holds.
+  bool Updating(const Entry& entry) const;
   size_t queued() const { return queue_.size(); }
   bool busy() const { return !loads_.empty(); }
 
@@ -51,11 +54,14 @@ class Sender {
     DescriptionPtr description;
     Rank rank;
     Room room;
+    Ticket cohort = 0;            // 0 unless it is an update.
     std::vector<uint32_t> parts;  // Those that the client lacks.
     std::optional<std::vector<Payload>> payloads;
     bool begun = false;
     size_t sent_parts = 0;
     uint64_t sent_bytes = 0;
+
+    bool sent() const { return begun && sent_parts == parts.size(); }
   };
   enum class Outcome : uint8_t { kDone, kWaiting, kFull };
 
@@ -66,6 +72,7 @@ class Sender {
   bool DependenciesAllow(const Entry& entry) const;
   // False if there is no lane or no room.
   bool Start(const Entry& entry, const Rank& rank);
+  void FinishSent(Output& output);
   void Finish(std::vector<Load>::iterator load, Output& output);
 
   const Rooms& capacity_;

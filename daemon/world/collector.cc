@@ -66,7 +66,7 @@ absl::Status Collector::Run() {
   lock.unlock();
   const absl::Status status = store_.Collect(
       [&](const Snapshot& snapshot, Store::Marks& marks) { return Mark(snapshot, marks, cancelled_); },
-      cancelled_);
+      write_mutex_, cancelled_);
   lock.lock();
   if (!status.ok()) requested_ = true;
   running_ = false;

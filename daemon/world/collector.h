@@ -9,13 +9,14 @@
 
 namespace vicinity {
 
-// Deletes the payloads that no record names. It gives way to all other work. Any thread.
+// Deletes the payloads that no record names.  Any thread.
 class Collector {
  public:
-  explicit Collector(Store& store) : store_(store) {}
+  // `write_mutex` is the world's.
+  Collector(Store& store, std::mutex& write_mutex) : store_(store), write_mutex_(write_mutex) {}
 
   // Ends a collection that is under way, and lets none start while the result lives. For whoever relies on a
-  // payload that the current records may not name.
+  // payload that the current records may not name, without the write mutex. Not while holding that.
   std::shared_ptr<void> Pause();
 
   // Records that named payloads have gone.
@@ -25,6 +26,7 @@ class Collector {
 
  private:
   Store& store_;
+  std::mutex& write_mutex_;
   std::atomic<bool> requested_ = true;  // The last daemon may have left garbage.
   std::atomic<bool> cancelled_ = false;
   std::mutex mutex_;

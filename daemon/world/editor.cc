@@ -77,7 +77,7 @@ absl::Status Editor::Once(const v1::Attempt& attempt, absl::FunctionRef<absl::St
 absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   const std::string& name = requests[0].overlay();
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world_.OpenOverlay(name));
-  const std::shared_ptr<void> pause = name == kBaseOverlay ? world_.collector().Pause() : nullptr;
+
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
     const std::shared_ptr<const View> view = overlay->view();
     if (view->terrain == nullptr) return NoTerrain();
@@ -135,9 +135,9 @@ absl::Status Editor::Open(const v1::OpenOverlayRequest& request) {
 absl::Status Editor::CheckExists(const std::string& name) const {
   VIC_RETURN_IF_ERROR(RefuseBase(name));
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> record, world_.store().GetRecord(OverlayKey(name)));
-  if (record || IsScratch(name) || world_.ClientsOf(name) > 0) return absl::OkStatus();
-  return absl::NotFoundError(absl::StrCat("There is no ", OverlayName(name),
-                                          ". `vicinity overlay list` shows those that there are."));
+  if (record || world_.ClientsOf(name) > 0) return absl::OkStatus();
+  return absl::NotFoundError(absl::StrCat("There is no overlay \"", name,
+                                          "\". `vicinity overlay list --all` shows those that there are."));
 }
 
 absl::StatusOr<std::shared_ptr<Overlay>> Editor::Find(const std::string& name) {
@@ -147,7 +147,6 @@ absl::StatusOr<std::shared_ptr<Overlay>> Editor::Find(const std::string& name) {
 
 absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlayRequest& request,
                                                          const std::function<bool()>& cancelled) {
-  const std::shared_ptr<void> pause = world_.collector().Pause();
   // Other edits wait while the mutex is held, so the baking is done before. A failure will come up again.
   if (const auto early = Find(request.name()); early.ok() && (*early)->view()->terrain != nullptr)
     BakeAll(*(*early)->view()->terrain, cancelled).IgnoreError();
@@ -161,6 +160,7 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
       if (!request.force()) VIC_RETURN_IF_ERROR(CheckConflicts(*view->terrain));
       VIC_ASSIGN_OR_RETURN(const uint64_t changed, MakeBase(*view->terrain, transaction));
       response.set_changed_regions(changed);
+      response.set_extended(view->terrain->grid() != view->terrain->base().grid());
     }
     return Replace(request.name(), transaction);
   };
@@ -186,7 +186,6 @@ absl::Status Editor::CheckTarget(const std::string& name, bool replace) const {
 }
 
 absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
-  const std::shared_ptr<void> pause = world_.collector().Pause();
   return Once(request.attempt(), [&](Transaction& transaction) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> source, Find(request.from()));
     if (request.from() == request.to()) return absl::OkStatus();
@@ -249,9 +248,9 @@ absl::Status Editor::Replace(const std::string& name, Transaction& transaction,
   const absl::StatusOr<std::shared_ptr<Overlay>> overlay = world_.OpenOverlay(name);
   if (!absl::IsDataLoss(overlay.status())) VIC_RETURN_IF_ERROR(overlay.status());
   const auto replace = [&]() -> absl::Status {
-    VIC_RETURN_IF_ERROR(
-        world_.store().TakeSnapshot()->Scan(OverlayPrefix(name), [&](std::string_view key, std::string_view) {
-          transaction.batch.Delete(std::string(key));
+    VIC_RETURN_IF_ERROR(world_.store().TakeSnapshot()->Scan(
+        OverlayPrefix(name), [&](std::string_view key, std::string_view value) {
+          transaction.batch.Delete(std::string(key), key.size() + value.size());
           return absl::OkStatus();
         }));
     transaction.batch.Delete(OverlayKey(name));

@@ -40,7 +40,7 @@ class Editor {
   // Calls `change`, which commits the transaction, with the write mutex held, unless the attempt has
   // succeeded before.
   absl::Status Once(const v1::Attempt& attempt, absl::FunctionRef<absl::Status(Transaction&)> change);
-  // Both want an overlay other than the base that is stored, is scratch, or has clients.
+  // Both want an overlay other than the base that is stored or has clients.
   absl::Status CheckExists(const std::string& name) const;
   absl::StatusOr<std::shared_ptr<Overlay>> Find(const std::string& name);
   absl::Status CheckTarget(const std::string& name, bool replace) const;

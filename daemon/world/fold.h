@@ -16,8 +16,8 @@ struct Fold {
   std::vector<RegionId> changed;
 };
 
-// Bakes every level and stores its payloads, lazily, and adds the regions' records to `batch`. No collection
-// may run until that is written.
+// Bakes every level and stores its payloads, lazily, and adds the regions' records to `batch`. Hold the
+// world's write mutex until that is written.
 absl::StatusOr<Fold> FoldIntoBase(const TerrainView& view, Store& store, Batch& batch);
 
 // Does that baking beforehand, so that the fold finds it in the view's cache.

@@ -75,17 +75,24 @@ absl::Status TerrainDraft::Add(const v1::AddRegion& add) {
   const Rect span = SpanOf(view_->grid(), id);
   VIC_RETURN_IF_ERROR(Extend(view_->grid(), span).Validate());
   VIC_ASSIGN_OR_RETURN(const bool exists, Exists(id));
-  if (exists) return absl::AlreadyExistsError(absl::StrCat("There is a ", ItemName(id.key()), " already."));
-
   VIC_ASSIGN_OR_RETURN(Plane heights, view_->ReadSamples(0, span));
+  const Rect kept = exists ? DataOf(view_->base().grid()) : Rect{};
+  const auto fills = [&](int64_t x, int64_t z) {
+    return std::isnan(heights.Height(x, z)) && !(kept.x.Contains(x) && kept.z.Contains(z));
+  };
+  bool any = false;
+  for (int64_t z = span.z.first; z <= span.z.last && !any; ++z) {
+    for (int64_t x = span.x.first; x <= span.x.last; ++x) any = any || fills(x, z);
+  }
+  if (!any) return absl::AlreadyExistsError(absl::StrCat("There is a ", ItemName(id.key()), " already."));
+
   Edits edits = view_->edits();
   edits.extent = edits.extent.Union(span);
   view_ = view_->Through(std::move(edits));
   for (size_t layer = 0; layer < view_->format().layers.size(); ++layer) {
     const void* sample = layer == 0 ? static_cast<const void*>(&height) : &kZero;
-    VIC_RETURN_IF_ERROR(WriteTiles(layer, span, [&](int64_t x, int64_t z) {
-      return std::isnan(heights.Height(x, z)) ? sample : nullptr;
-    }));
+    VIC_RETURN_IF_ERROR(
+        WriteTiles(layer, span, [&](int64_t x, int64_t z) { return fills(x, z) ? sample : nullptr; }));
   }
   return absl::OkStatus();
 }

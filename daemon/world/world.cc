@@ -74,10 +74,10 @@ absl::Status World::CreateOverlay(const std::string& name) {
   VIC_RETURN_IF_ERROR(ValidateOverlayName(name));
   const std::lock_guard lock(mutex_);
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> known, ReadOverlay(name));
-  // A scratch overlay is stored with its first edit, so that a game that only looks writes nothing.
-  if (known || name == kBaseOverlay || IsScratch(name)) return absl::OkStatus();
+  if (known || name == kBaseOverlay) return absl::OkStatus();
   store::OverlayRecord record;
   record.set_modified(UnixSeconds());
+  record.set_renewed(record.modified());
   Batch batch;
   batch.Put(OverlayKey(name), record.SerializeAsString());
   return store_->Write(batch, Store::Durability::kDurable);
@@ -91,10 +91,17 @@ absl::StatusOr<std::optional<store::OverlayRecord>> World::ReadOverlay(const std
   return bytes ? std::optional(record) : std::nullopt;
 }
 
+std::shared_ptr<void> World::AddClient(const std::string& name) {
+  const std::lock_guard lock(clients_mutex_);
+  return {this, [this, entry = clients_.insert(name)](void*) {
+            const std::lock_guard removing(clients_mutex_);
+            clients_.erase(entry);
+          }};
+}
+
 uint32_t World::ClientsOf(const std::string& name) const {
-  const std::lock_guard lock(mutex_);
-  const auto found = open_.find(name);
-  return found != open_.end() ? found->second.overlay->clients.load() : 0;
+  const std::lock_guard lock(clients_mutex_);
+  return clients_.count(name);
 }
 
 absl::Status World::SaveDerived() {
@@ -122,12 +129,16 @@ absl::Status World::Commit(Transaction transaction) {
   if (transaction.base) transaction.batch.Put(TerrainKey(), transaction.base->SerializeAsString());
   const std::lock_guard lock(mutex_);
   VIC_RETURN_IF_ERROR(store_->Write(transaction.batch, Store::Durability::kDurable));
-  if (transaction.base) terrain_ = std::make_shared<const StoredTerrain>(*store_, *transaction.base);
+  if (transaction.base || (transaction.derived_deleted && terrain_ != nullptr))
+    terrain_ = std::make_shared<const StoredTerrain>(
+        *store_, transaction.base ? *transaction.base : terrain_->record());
 
   std::vector<ViewChange> changes;
   for (const auto& [name, entry] : open_) {
     const bool own = transaction.edits && transaction.edits->overlay == name;
-    if (!own && !transaction.base) continue;
+    const bool affected = own || transaction.base;
+    // Any other gets a new view only so that its snapshots do not keep a deleted overlay on disk.
+    if (!affected && !transaction.derived_deleted) continue;
     const std::shared_ptr<const View> old = entry.overlay->view();
     Edits edits = own ? *transaction.edits : old->edits;
     edits.snapshot = store_->TakeSnapshot();
@@ -136,8 +147,10 @@ absl::Status World::Commit(Transaction transaction) {
         *entry.overlay, std::move(edits),
         own && transaction.derived_deleted ? std::make_shared<DerivedCache>(*store_, name) : old->cache);
     const auto& terrain = change.view->terrain;
-    if (transaction.samples && !(own && transaction.derived_deleted) && terrain != nullptr &&
-        old->terrain != nullptr && old->terrain->grid() == terrain->grid()) {
+    if (!affected) {
+      change.regions.emplace();
+    } else if (transaction.samples && !(own && transaction.derived_deleted) && terrain != nullptr &&
+               old->terrain != nullptr && old->terrain->grid() == terrain->grid()) {
       change.regions = RegionsOver(terrain->grid(), *transaction.samples);
     }
   }

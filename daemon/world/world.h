@@ -1,12 +1,12 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,8 +32,6 @@ class Overlay {
     const std::lock_guard lock(mutex_);
     return view_;
   }
-
-  std::atomic<uint32_t> clients = 0;
 
  private:
   friend class World;
@@ -81,6 +79,8 @@ class World {
   absl::Status CreateOverlay(const std::string& name);
   // Empty if it is not stored.
   absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlay(const std::string& name) const;
+  // Counts a client of the overlay for as long as the result lives. Never waits for long.
+  std::shared_ptr<void> AddClient(const std::string& name);
   uint32_t ClientsOf(const std::string& name) const;
   // Saves what was derived for each open overlay, and closes those that nobody has used since the last call.
   absl::Status SaveDerived();
@@ -106,9 +106,12 @@ class World {
 
   const os::File lock_;
   const std::unique_ptr<Store> store_;
-  Collector collector_{*store_};
   std::timed_mutex import_mutex_;
   std::mutex write_mutex_;
+  Collector collector_{*store_, write_mutex_};
+
+  mutable std::mutex clients_mutex_;
+  std::multiset<std::string> clients_;
 
   // Held only for the write itself, so that opening an overlay never waits for baking.
   mutable std::mutex mutex_;

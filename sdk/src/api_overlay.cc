@@ -23,6 +23,16 @@ class Name {
     return Name(given != nullptr ? given : "");
   }
   const std::string& In(const Call& call) const { return name_.empty() ? call.overlay : name_; }
+  // The client's own always exists, though the daemon may not have heard from the client's stream yet.
+  absl::Status Prepare(const Call& call) const {
+    if (In(call) != call.overlay) return absl::OkStatus();
+    v1::OpenOverlayRequest open;
+    open.set_name(call.overlay);
+    open.set_create(true);
+    absl::Status status = call.daemon.Open(open);
+    // Any other failure is for the call itself to meet: a discard works on a full disk.
+    return absl::IsUnavailable(status) ? status : absl::OkStatus();
+  }
 
  private:
   explicit Name(std::string name) : name_(std::move(name)) {}
@@ -43,7 +53,10 @@ template <typename Job>
 vic_result SubmitAbout(vic_client* client, const char* name, vic_request* request, const Job& job) {
   return sdk::Submit(client, request, [&]() -> Id {
     VIC_ASSIGN_OR_RETURN(const Name overlay, Name::Read(name));
-    return client->impl.writer().Submit([=](const Call& call) { return job(call, overlay.In(call)); });
+    return client->impl.writer().Submit([=](const Call& call) {
+      VIC_RETURN_IF_ERROR(overlay.Prepare(call));
+      return job(call, overlay.In(call));
+    });
   });
 }
 
@@ -54,7 +67,10 @@ vic_result SubmitAbout(vic_client* client, const char* name, const char* path, v
   return sdk::Submit(client, request, [&]() -> Id {
     VIC_ASSIGN_OR_RETURN(const Name overlay, Name::Read(name));
     VIC_ASSIGN_OR_RETURN(const std::filesystem::path file, ReadPath(path));
-    return client->impl.writer().Submit([=](const Call& call) { return job(call, overlay.In(call), file); });
+    return client->impl.writer().Submit([=](const Call& call) {
+      VIC_RETURN_IF_ERROR(overlay.Prepare(call));
+      return job(call, overlay.In(call), file);
+    });
   });
 }
 
@@ -78,6 +94,7 @@ vic_result vic_list_overlays(vic_client* client, vic_request* request) {
 
 vic_result vic_switch_overlay(vic_client* client, const char* name, uint32_t flags, vic_request* request) {
   if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
+  if (name == nullptr) flags |= VIC_OVERLAY_CREATE;
   return SubmitAbout(client, name != nullptr ? name : client->impl.host().scratch.c_str(), request,
                      [flags](const Call& call, const std::string& overlay) {
                        v1::OpenOverlayRequest open;
@@ -114,6 +131,7 @@ vic_result vic_copy_overlay(vic_client* client, const char* from, const char* to
     VIC_ASSIGN_OR_RETURN(const Name source, Name::Read(from));
     VIC_ASSIGN_OR_RETURN(const Name target, Name::Read(to));
     return client->impl.writer().Submit([=](const Call& call) {
+      VIC_RETURN_IF_ERROR(source.Prepare(call));
       v1::CopyOverlayRequest copy;
       copy.set_from(source.In(call));
       copy.set_to(target.In(call));

@@ -12,6 +12,13 @@
 namespace vicinity::sdk {
 namespace {
 
+// Of one poll's budget.
+struct Used {
+  uint32_t events = 0;
+  uint32_t loads = 0;
+  uint64_t bytes = 0;
+};
+
 void SetItem(vic_event& event, const ItemKey& key) {
   event.item.kind = static_cast<vic_kind>(key.kind);
   event.id = {key.high, key.low};
@@ -168,22 +175,32 @@ std::span<const vic_event> Client::Poll() {
 }
 
 void Client::TakeNotices(Notices& taken) {
-  const vic_settings& budget = requests_.settings;
   const uint64_t taken_before = mailbox_.taken;
-  uint32_t events = 0;
-  uint32_t loads = 0;
-  uint64_t bytes = 0;
-  while (!mailbox_.inbox.empty()) {
-    Notice& notice = mailbox_.inbox.front();
+  // Adds a notice to what the poll has used, unless that would be too much.
+  const auto admit = [&](const Notice& notice, Used& used) {
+    const vic_settings& budget = requests_.settings;
     // The game must get to read a region before a later notice retires it.
-    if (notice.retired != nullptr && notice.retired->serial > taken_before) break;
-    if (notice.type != Notice::Type::kBounds && notice.type != Notice::Type::kVoidBounds &&
-        ++events > budget.events_per_poll)
-      break;
+    if (notice.retired != nullptr && notice.retired->serial > taken_before) return false;
+    const bool silent = notice.type == Notice::Type::kBounds || notice.type == Notice::Type::kVoidBounds;
+    if (!silent && ++used.events > budget.events_per_poll) return false;
+    if (notice.region == nullptr) return true;
+    used.bytes += notice.region->layout->info.slot_bytes;
+    return ++used.loads <= budget.loads_per_poll && (used.loads == 1 || used.bytes <= budget.bytes_per_poll);
+  };
+  // Updates that belong together wait for the last of them, and for a poll that has room for all. If no poll
+  // has, they are split.
+  const auto waits = [&](Used used) {
+    for (const Notice& notice : mailbox_.inbox) {
+      if (!admit(notice, used)) return !taken.empty();
+      if (!notice.with_next) return false;
+    }
+    return true;
+  };
+  for (Used used; !mailbox_.inbox.empty();) {
+    Notice& notice = mailbox_.inbox.front();
+    const bool starts_group = notice.with_next && (taken.empty() || !taken.back().with_next);
+    if ((starts_group && waits(used)) || !admit(notice, used)) break;
     if (notice.region != nullptr) {
-      bytes += notice.region->layout->info.slot_bytes;
-      ++loads;
-      if (loads > budget.loads_per_poll || (loads > 1 && bytes > budget.bytes_per_poll)) break;
       --mailbox_.report.unpolled;
       ++mailbox_.polled;
     }

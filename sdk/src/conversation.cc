@@ -70,6 +70,7 @@ v1::StreamRequest Conversation::Hello() {
   v1::StreamRequest request;
   request.mutable_hello()->set_protocol_version(kProtocolVersion);
   request.mutable_hello()->set_name(host_.name);
+  request.mutable_hello()->set_scratch(host_.scratch);
   request.mutable_hello()->set_overlay(sent_overlay_ = requests_.overlay.data());
   return request;
 }

@@ -61,6 +61,7 @@ struct Notice {
   const RegionData* retired = nullptr;
   uint32_t layers = 0;
   Range rows;
+  bool with_next = false;  // The next notice should be taken in the same poll.
   uint64_t viewer = 0;
   Box bounds;
   std::shared_ptr<const Layout> layout;

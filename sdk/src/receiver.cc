@@ -153,9 +153,16 @@ absl::Status Receiver::Decode(Work& work) {
 }
 
 absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(const v1::Op&)> other) {
+  uint32_t together = 0;
+  // A group that runs on into the next response ends here, so that no poll waits for it in vain.
+  auto finishes =
+      std::ranges::count_if(work.steps, [](const Work::Step& step) { return step.op->has_finish(); });
   for (const auto& [op, load] : work.steps) {
-    if (op->has_finish()) {
-      DeliverLoad(*load);
+    if (op->has_together()) {
+      together = std::min<uint32_t>(op->together(), finishes);
+    } else if (op->has_finish()) {
+      --finishes;
+      DeliverLoad(*load, together > 0 && --together > 0);
     } else if (op->has_cancel()) {
       Free(*load, !load->is_update);
     } else if (op->has_unload()) {
@@ -174,11 +181,12 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
   return absl::OkStatus();
 }
 
-void Receiver::DeliverLoad(Load& load) {
+void Receiver::DeliverLoad(Load& load, bool with_next) {
   Notices draft = courier_.Draft(load.is_update ? Notice::Type::kUpdate : Notice::Type::kLoad);
   Notice& notice = draft.front();
   notice.region = &load;
   notice.retired = load.previous;
+  notice.with_next = with_next;
   for (uint32_t index = 0; index < layout_->part_count(); ++index) {
     const Layout::Part part = layout_->PartAt(index);
     if (!load.changed[index]) {

@@ -94,7 +94,7 @@ class Receiver {
   absl::StatusOr<Load*> EndLoad(uint64_t ticket, bool finished);
   absl::StatusOr<Load*> TakeResident(const v1::ItemKey& key);
 
-  void DeliverLoad(Load& load);
+  void DeliverLoad(Load& load, bool with_next);
   void DeliverUnload(Load& load);
   void Free(Load& load, bool with_slot);
 

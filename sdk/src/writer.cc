@@ -57,7 +57,7 @@ absl::StatusOr<uint64_t> Writer::Submit(Job job, size_t bytes) {
   if (pending_ == kMaxPending || queued_bytes_ + bytes > kMaxEditBytes) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "Too much is waiting: at most ", kMaxPending, " requests, with ", FormatBytes(kMaxEditBytes),
-        " of samples. Poll until some are done, and submit this one again."));
+        " of samples. Poll until some are done, and then make this one anew."));
   }
   queue_.splice(queue_.end(), request);
   queued_bytes_ += bytes;

@@ -84,6 +84,20 @@ TEST_F(CollectTest, WhatAnOverlayDerivedStaysUntilItIsDiscarded) {
   ExpectWhole("base");
 }
 
+TEST_F(CollectTest, ADiscardedOverlayGivesItsRoomBack) {
+  ASSERT_THAT(Import(grid_, Noise(0)), IsOk());
+  Collect();
+  const uintmax_t before = DiskBytes();
+  ASSERT_THAT(Apply("a", {Fill({{0, 512}, {0, 512}}, 1)}), IsOk());
+  Collect();
+  ASSERT_GT(DiskBytes(), before + (512 << 10));
+  Reopen();
+  ExpectWhole("base");
+  ASSERT_THAT(Discard("a"), IsOk());
+  ASSERT_THAT(world->collector().Run(), IsOk());
+  EXPECT_TRUE(Eventually([&] { return DiskBytes() < before + (128 << 10); }));
+}
+
 TEST_F(CollectTest, APayloadThatIsWrittenDuringACollectionStays) {
   const std::string garbage(1 << 20, 'x');
   const auto wanted = std::make_shared<const std::string>("wanted again");
@@ -95,7 +109,7 @@ TEST_F(CollectTest, APayloadThatIsWrittenDuringACollectionStays) {
     batch.PutPayload(HashContent(*wanted), wanted);
     return world->store().Write(batch, Store::Durability::kLazy);
   };
-  ASSERT_THAT(world->store().Collect(mark_nothing, cancelled), IsOk());
+  ASSERT_THAT(world->store().Collect(mark_nothing, world->write_mutex(), cancelled), IsOk());
   EXPECT_FALSE(world->store().GetPayload(HashContent(garbage)).ok());
   EXPECT_THAT(world->store().GetPayload(HashContent(*wanted)).status(), IsOk());
 }
@@ -116,6 +130,7 @@ TEST_F(CollectTest, EditsCommitsAndCopiesLoseNothingToCollectionsBesideThem) {
         IsOk());
     ExpectWhole("a");
     ASSERT_THAT(round % 3 == 0 ? Commit("a", true) : Copy("a", "b", true), IsOk());
+    ASSERT_THAT(Apply("base", {Poke(round % 2, 200, static_cast<float>(round % 4))}), IsOk());
     if (round % 8 == 7) {
       ASSERT_THAT(Import(grid, Noise(round / 8 % 2), true), IsOk());
     }

@@ -62,16 +62,18 @@ void ModelView::Write(int layer, Place place, Bits value) {
       .first->second.value = value;
 }
 
-void ModelView::Add(Place region, Bits height) {
+bool ModelView::Add(Place region, Bits height) {
+  const bool exists = Exists(region);
   std::vector<Place> holes;
   ForEachPlace(Square(region), [&](Place place) {
-    if (At(0, place) == kHoleBits) holes.push_back(place);
+    if (At(0, place) == kHoleBits && !(exists && Holds(base_.data, place))) holes.push_back(place);
   });
   overlay_.extent = overlay_.extent.Union(Square(region));
   for (const Place& place : holes) {
     Write(0, place, height);
     Write(1, place, 0);
   }
+  return !holes.empty();
 }
 
 void ModelView::Remove(Place region) {

@@ -51,7 +51,8 @@ class ModelView {
   ModelBase Flatten() const;
 
   void Write(int layer, Place place, Bits value);
-  void Add(Place region, Bits height);
+  // False if there was nothing to add.
+  bool Add(Place region, Bits height);
   void Remove(Place region);
 
  private:

@@ -111,11 +111,12 @@ class Play {
     const int across = 192 / base_.size + 1;
     const Place region = {Below(across) - 1, Below(across) - 1};
     if (kind < 2) {
-      const bool add = Below(10) == 0 ? view.Exists(region) : !view.Exists(region);
-      valid = valid && add != view.Exists(region);
+      const bool add = Below(5) == 0 ? view.Exists(region) : !view.Exists(region);
+
       landed = true;
       const Bits height = RandomHeight();
-      add ? view.Add(region, height) : view.Remove(region);
+      valid = (add ? view.Add(region, height) : view.Exists(region)) && valid;
+      if (!add) view.Remove(region);
       seen_.insert(add ? "add" : "remove");
       const RegionId id = RegionAt(0, region.first, region.second);
       return add ? AddChange(id.x, id.z, std::bit_cast<float>(height)) : RemoveChange(id.x, id.z);

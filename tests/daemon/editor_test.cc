@@ -180,6 +180,31 @@ TEST_F(EditorTest, ARegionFarAwayCostsOnlyItsOwnColumnOfThePyramid) {
   EXPECT_EQ(Read({21, 0, 0}).max_height, Ramp(128, 128));
 }
 
+TEST_F(EditorTest, NoLevelLosesGroundBesideAMissingRegion) {
+  ASSERT_THAT(Import(GridOf(8, 8), Ramp), IsOk());
+  ASSERT_THAT(Apply("a", {RemoveChange(2, 0), RemoveChange(0, 4), AddChange(8, 0, 1)}), IsOk());
+  const RegionSamples top = Read({4, 0, 0}, "a");
+  const auto* ids = reinterpret_cast<const uint16_t*>(top.layers[1].data());
+  for (int n = 0; n < 17 * 17; ++n) {
+    const int x = n % 17 * 16;
+    const int z = n / 17 * 16;
+    if ((x == 80 && z < 32) || (x < 32 && z == 144)) continue;
+    EXPECT_EQ(top.heights()[n / 17 * 33 + n % 17], Ramp(x, z)) << x << ", " << z;
+    EXPECT_EQ(ids[n / 17 * 33 + n % 17], static_cast<uint16_t>(Control(x, z))) << x << ", " << z;
+  }
+}
+
+TEST_F(EditorTest, AddingARegionThatTheEdgeCutsShortCompletesIt) {
+  ASSERT_THAT(Import({.region_size = 32, .size = {40, 33}},
+                     [](int64_t i, int64_t j) { return i == 35 ? NAN : Ramp(i, j); }),
+              IsOk());
+  ASSERT_THAT(Apply("a", {AddChange(1, 0, 7)}), IsOk());
+  EXPECT_TRUE(std::isnan(Height("a", 35, 5)));
+  EXPECT_EQ(Height("a", 39, 5), Ramp(39, 5));
+  EXPECT_EQ(Height("a", 40, 5), 7);
+  EXPECT_THAT(Apply("a", {AddChange(1, 0, 7)}), Fails(Code::kAlreadyExists, "region 0/1/0"));
+}
+
 TEST_F(EditorTest, ACopyDoesNotReplaceEditsUnlessAskedAndThenGoesItsOwnWay) {
   ASSERT_THAT(Apply("a", {Poke(3, 3, 1)}), IsOk());
   ASSERT_THAT(Apply("ab", {Poke(90, 3, 2)}), IsOk());
@@ -195,17 +220,21 @@ TEST_F(EditorTest, ACopyDoesNotReplaceEditsUnlessAskedAndThenGoesItsOwnWay) {
 }
 
 TEST_F(EditorTest, OnlyAScratchOverlayWithoutClientsEndsWithItsLease) {
-  for (const char* name : {"named", "~fresh", "~in use", "~old"}) {
+  const std::string fresh = "~" + std::string(32, '1');
+  const std::string in_use = "~" + std::string(32, '2');
+  const std::string old = "~" + std::string(32, '3');
+  for (const std::string& name : {std::string("named"), fresh, in_use, old}) {
     ASSERT_THAT(Apply(name, {Poke(3, 3, 1)}), IsOk());
-    Backdate(name, name == std::string("~fresh") ? 80'000 : 100'000);
+    Backdate(name, name == fresh ? 80'000 : 100'000);
   }
-  const auto in_use = world->OpenOverlay("~in use").value();
-  in_use->clients = 1;
+  std::shared_ptr<void> client = world->AddClient(in_use);
   ASSERT_THAT(editor().Expire(86'400), IsOk());
-  in_use->clients = 0;
+  client.reset();
   ASSERT_THAT(editor().Expire(86'400), IsOk());
-  EXPECT_THAT(Overlays(), ElementsAre("named", "~fresh", "~in use"));
-  EXPECT_EQ(Height("~old", 3, 3), Ramp(3, 3));
+  EXPECT_THAT(Overlays(), ElementsAre("named", fresh, in_use));
+  EXPECT_THAT(Copy(old, "named", true), Fails(Code::kNotFound, old));
+  EXPECT_THAT(Copy("named", "~autosave"), Fails(Code::kInvalidArgument, "begin with '~'"));
+  EXPECT_EQ(Height(old, 3, 3), Ramp(3, 3));
 }
 
 TEST_F(EditorTest, ADamagedOverlayIsReportedAndCanBeDiscarded) {

@@ -41,6 +41,23 @@ class Things : public testing::Test {
   Simulation sim{GridOf(1, 1), 1};
 };
 
+TEST(Updates, ChangesThatComeFasterThanLookupsStillShowAndFinishTogether) {
+  Simulation sim(GridOf(2, 2), 1);
+  sim.SetViewer(1, At(32, 32));
+  sim.Settle();
+  sim.TakeLog();
+  for (int tick = 0; tick < 300; ++tick) {
+    for (int n = 0; n < 4; ++n) sim.Put(RegionId{0, n % 2, n / 2}.key(), kRegionBytes);
+    sim.Tick();
+  }
+  const std::vector<std::string> log = sim.TakeLog();
+  EXPECT_THAT(log, Each(StartsWith("update")));
+  EXPECT_GE(std::ranges::count(log, "update region 0/1/1"), 5);
+  EXPECT_EQ(sim.client.largest_together, 4U);
+  sim.Settle();
+  sim.CheckAgainstModel();
+}
+
 TEST_F(Things, ADependencyLoadsFirstAndUnloadsLast) {
   sim.Put(Thing(1), 10, {Thing(2)});
   sim.Put(Thing(2), 10);

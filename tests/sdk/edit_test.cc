@@ -75,6 +75,26 @@ TEST_F(EditTest, ASharedEdgeMatchesTheNeighbourThatWasNotResidentDuringTheEdit) 
   for (int row = 0; row <= 32; ++row) EXPECT_EQ(game.At({0, 1, 0}).heights()[row * 33], column[row]);
 }
 
+TEST_F(EditTest, ABrushOnACornerNeverOpensASeam) {
+  Game game(world_);
+  const Viewer viewer = game.Place({.distance = 8, .levels = 1}, Middle(1, 1));
+  for (int dab = 1; dab <= 200; ++dab) {
+    game.client->Submit(Square({60, 60}, 9, static_cast<float>(dab)));
+    game.PollUntil([&] {
+      const float corner = game.At({0, 2, 2}).heights()[0];
+      EXPECT_EQ(game.At({0, 1, 1}).heights()[33 * 33 - 1], corner);
+      EXPECT_EQ(game.At({0, 2, 1}).heights()[32 * 33], corner);
+      EXPECT_EQ(game.At({0, 1, 2}).heights()[32], corner);
+      return dab % 4 != 0 || corner == static_cast<float>(dab);
+    });
+  }
+  // A poll that is too small for all four gets them one by one.
+  game.client->Set({.loads_per_poll = 1});
+  game.client->Submit(Square({60, 60}, 9, 0));
+  game.Settle();
+  game.ExpectSamples(RampWith({60, 60}, 9, 0));
+}
+
 TEST_F(EditTest, WritesAnyLayerFromPaddedRowsThroughAMaskAndCutsItAtTheEdge) {
   Game game(world_);
   const Viewer viewer = game.Place(kWholeView, Middle(1, 1));

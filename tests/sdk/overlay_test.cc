@@ -139,6 +139,24 @@ TEST_F(OverlayTest, AnExportedFileLoadsInAnotherWorld) {
   EXPECT_EQ(other.client->GroundAt(140, 9).height, 8);
 }
 
+TEST_F(OverlayTest, AClientsOwnOverlayExistsFromTheStart) {
+  for (const char* name : {"", "new"}) {
+    Game game(world_, {.overlay = name});
+    game.client->DiscardOverlay(nullptr);
+    game.client->CopyOverlay(nullptr, "copy");
+    game.client->CommitOverlay(nullptr);
+    game.Settle();
+    for (const Game::Seen& done : game.Events(VIC_EVENT_DONE)) EXPECT_EQ(done.result, VIC_OK) << done.text;
+  }
+}
+
+TEST_F(OverlayTest, AGameKeepsTheLeaseOfItsScratchOverlayWhileItIsOnAnother) {
+  client().Submit(Square({5, 5}, 1, 1));
+  client().SwitchOverlay("preview", VIC_OVERLAY_CREATE);
+  game_->Settle();
+  EXPECT_THAT(Listed(), HasSubstr(" 1  ~"));
+}
+
 TEST_F(OverlayTest, BadNamesAreRefusedAtOnce) {
   EXPECT_EQ(client().DiscardOverlay("").code, VIC_ERROR_INVALID_ARGUMENT);
   EXPECT_EQ(client().CopyOverlay(nullptr, "a\nb").code, VIC_ERROR_INVALID_ARGUMENT);

@@ -115,7 +115,7 @@ typedef struct vic_viewer_settings {
 enum {
   VIC_STREAMING_ON = 0,    /* Residency follows the viewers. */
   VIC_STREAMING_OFF = 1,   /* The whole world is resident. */
-  VIC_STREAMING_PAUSED = 2 /* Residency stays as it is. */
+  VIC_STREAMING_PAUSED = 2 /* Residency stays as it is, updates wait, and the client counts as settled. */
 };
 
 enum {
@@ -454,7 +454,8 @@ VIC_API vic_edit* vic_new_edit(void);
 VIC_API void vic_free_edit(vic_edit* edit);
 /* Copies the samples, up to 256 MiB for an edit. Those outside the terrain are ignored. */
 VIC_API void vic_write_samples(vic_edit* edit, const vic_samples* samples);
-/* A flat level-0 region, anywhere: the terrain grows to hold it. It takes its edges from its neighbours. */
+/* A flat level-0 region, anywhere: the terrain grows to hold it. It takes its edges from its neighbours. One
+ * that the terrain's edge cuts short is completed. */
 VIC_API void vic_add_region(vic_edit* edit, int32_t x, int32_t z, float height);
 VIC_API void vic_remove_region(vic_edit* edit, int32_t x, int32_t z);
 /* The edit fails with VIC_ERROR_CONFLICT unless this level-0 region has this vic_region.revision; 0 means
@@ -466,7 +467,8 @@ VIC_API vic_result vic_submit_edit(vic_client* client, vic_edit* edit, vic_reque
 
 /* ---- Overlays ----
  *
- * A name is 1 to 128 bytes of UTF-8. NULL is the client's own overlay, unless stated. */
+ * A name is 1 to 128 bytes of UTF-8, and does not begin with '~'. NULL is the client's own overlay, unless
+ * stated. */
 
 enum {
   VIC_OVERLAY_CREATE = 1, /* Switch to an overlay even if it does not exist yet. */
@@ -476,7 +478,7 @@ enum {
 /* The named overlays, by name. */
 VIC_API vic_result vic_list_overlays(vic_client* client, vic_request* request);
 /* Later edits go to this overlay, and the regions that differ in it are updated in their slots. Here NULL is
- * the client's scratch overlay. */
+ * the client's scratch overlay. Until the client is settled, it may hold the old one's ground. */
 VIC_API vic_result vic_switch_overlay(vic_client* client, const char* name, uint32_t flags,
                                       vic_request* request);
 /* Folds the overlay into the base and deletes it. VIC_ERROR_CONFLICT if the base has changed the same samples

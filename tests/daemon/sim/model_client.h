@@ -20,6 +20,7 @@ class ModelClient final : public Output {
   // These queue on the wire.
   void Begin(Ticket ticket, const ItemKey& key, const Description& description) override;
   void Fragment(Ticket ticket, uint32_t part, const Payload& payload) override;
+  void Together(uint32_t count) override { largest_together = std::max(largest_together, count); }
   void Finish(Ticket ticket, bool is_shown) override;
   void Cancel(Ticket ticket, uint64_t wasted_bytes) override;
   void Unload(const ItemKey& key) override;
@@ -45,6 +46,7 @@ class ModelClient final : public Output {
   std::map<ItemKey, absl::Status> failures;
   Progress progress;
   // As in "load region 0/1/2", "show object 0:1 object 0:2 hide object 0:3".
+  uint32_t largest_together = 0;
   std::vector<std::string> log;
   std::vector<double> waits;
   size_t fragments = 0;
