@@ -8,7 +8,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 # What both programs use.
 add_library(vicinity_cli_core STATIC
-  arguments.cc commands/import.cc daemon_calls.cc globals.cc json.cc output.cc terrain_report.cc)
+  arguments.cc commands/apply.cc commands/import.cc daemon_calls.cc globals.cc json.cc output.cc terrain_report.cc)
 target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command_line nlohmann_json::nlohmann_json)
 
 add_executable(vicinity_import
@@ -16,6 +16,7 @@ add_executable(vicinity_import
   import/height_reader.cc import/import_terrain.cc import/main.cc import/png_byte_order.cc import/region_cutter.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_cli_core GDAL::GDAL)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
+add_subdirectory(recipe)
 
 add_executable(vicinity_cli
   commands/fly.cc commands/generate.cc commands/info.cc commands/metrics.cc commands/probe.cc commands/status.cc

@@ -105,7 +105,11 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
     double filled = 0;
     const auto fill_and_count = [&](int32_t x, int32_t z, std::span<const std::span<std::byte>> buffers) {
       progress.ShowBar("Storing", ++filled / regions);
-      return fill(x, z, buffers);
+      absl::StatusOr<bool> present = fill(x, z, buffers);
+      if (present.ok() && filled == regions && globals.before_commit) {
+        if (absl::Status status = globals.before_commit(); !status.ok()) present = std::move(status);
+      }
+      return present;
     };
     auto stored = UploadTerrain(address, grid, layers, fill_and_count, options);
     // A daemon that goes in mid-import was not idle: someone ended it, so it is not started again.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -12,6 +13,8 @@ struct Globals {
   std::string world;
   std::string address;
   bool json = false;
+  // If set, ReplaceTerrain() calls it once the last region has been filled. An error leaves the old terrain.
+  std::function<absl::Status()> before_commit;
 
   // A usage error unless exactly one of `world` and `address` is given, and well formed.
   absl::Status CheckTarget() const;

@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
   vicinity::Command program = cli::MakeProgram(globals);
   cli::AddImport(program, globals,
                  [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  cli::AddApply(program, globals, [&](const cli::ApplyOptions&) { return RunImporter({argv, argv + argc}); });
   cli::AddGenerate(program, globals);
   cli::AddOverlay(program, globals);
   cli::AddInfo(program, globals);

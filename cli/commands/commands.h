@@ -5,6 +5,7 @@
 
 #include "cli/globals.h"
 #include "cli/import/terrain_options.h"
+#include "cli/recipe/apply_options.h"
 #include "common/command_line.h"
 
 namespace vicinity::cli {
@@ -12,6 +13,9 @@ namespace vicinity::cli {
 // Both programs parse `import`, and differ in what they do with the options once those are checked.
 void AddImport(Command& program, const Globals& globals,
                const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
+// The same goes for `apply`.
+void AddApply(Command& program, const Globals& globals,
+              const std::function<absl::Status(const ApplyOptions&)>& apply);
 void AddGenerate(Command& program, const Globals& globals);
 void AddOverlay(Command& program, const Globals& globals);
 void AddInfo(Command& program, const Globals& globals);

@@ -1,7 +1,9 @@
-// vicinity-import: what `vicinity import` becomes, with the same arguments.
+// vicinity-import: what `vicinity import` and `vicinity apply` become, with the same arguments.
 #include "cli/commands/commands.h"
 #include "cli/import/import_terrain.h"
 #include "cli/output.h"
+#include "cli/recipe/recipe.h"
+#include "cli/recipe/watch.h"
 #include "proto/status_macros.h"
 
 int main(int argc, char** argv) {
@@ -11,6 +13,9 @@ int main(int argc, char** argv) {
   cli::AddImport(program, globals, [&](const cli::TerrainOptions& options) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const cli::ImportReport report, cli::ImportTerrain(globals, options));
     return cli::Print(globals.json ? report.json.Line() : report.text);
+  });
+  cli::AddApply(program, globals, [&](const cli::ApplyOptions& options) {
+    return options.watch ? cli::Watch(globals, options) : cli::ApplyOnce(globals, options);
   });
   return program.Run(argc, argv);
 }

@@ -12,3 +12,7 @@ vicinity_test(cli_import_test
   SOURCES bad_import_test.cc heightmap_files.cc import_test.cc real_heightmaps_test.cc
   LIBRARIES vicinity_cli_test_support GDAL::GDAL ZLIB::ZLIB
   PROGRAMS vicinity_cli vicinityd)
+vicinity_test(cli_recipe_test
+  SOURCES apply_test.cc recipe_test.cc watch_test.cc
+  LIBRARIES vicinity_cli_test_support vicinity_recipe
+  PROGRAMS vicinity_cli vicinityd)

@@ -1,0 +1,31 @@
+#include <memory>
+
+#include "cli/arguments.h"
+#include "cli/commands/commands.h"
+#include "proto/status_macros.h"
+
+namespace vicinity::cli {
+
+void AddApply(Command& program, const Globals& globals,
+              const std::function<absl::Status(const ApplyOptions&)>& apply) {
+  const auto options = std::make_shared<ApplyOptions>();
+  Command command = program.Subcommand("apply", "Make the world match a recipe",
+                                       "vicinity -w island apply island.toml --watch\n\n"
+                                       "island.toml:\n"
+                                       "  [terrain]   # the options of `import terrain`, with underscores\n"
+                                       "  file = \"island.png\"\n"
+                                       "  spacing = 2\n"
+                                       "  height_range = [-100, 900]");
+  command.Option("RECIPE", "PATH", options->recipe, "A TOML file; the paths in it start from its folder");
+  command.Require("RECIPE");
+  command.Flag("--watch", options->watch, "Apply again whenever the recipe or a source is saved");
+  command.Flag("--dry-run", options->dry_run, "Check the recipe and say what would change");
+  AddForce(command, options->force);
+  command.Action([&globals, options, apply]() -> absl::Status {
+    if (options->recipe.empty()) return UsageError("Name a recipe.");
+    if (!options->dry_run || !globals.target().empty()) VIC_RETURN_IF_ERROR(globals.CheckTarget());
+    return apply(*options);
+  });
+}
+
+}  // namespace vicinity::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "cli/globals.h"
+#include "cli/json.h"
+#include "cli/recipe/apply_options.h"
+
+namespace vicinity::cli {
+
+// What was done, or in a dry run would be, in both forms.
+struct ApplyReport {
+  bool changed = false;
+  Json json = Json::Object();
+  std::string text;
+};
+
+// The part of a world that one table of a recipe describes.
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  // Every file or folder whose content or absence matters.
+  virtual std::vector<std::string> Sources() const = 0;
+
+  // Makes that part match, all or nothing, and writes nothing if it does already. A dry run may be given
+  // neither a world nor an address.
+  virtual absl::StatusOr<ApplyReport> Apply(const Globals& globals, const ApplyOptions& options) const = 0;
+};
+
+}  // namespace vicinity::cli
