@@ -82,8 +82,8 @@ class TerrainStep final : public Step {
     if (edited && !options.force) {
       return table_.place.Error(
           absl::StrCat("The terrain must be imported, as ", reason->text,
-                       ", but that would overwrite its committed edits. To keep them, `export terrain` and "
-                       "make that file the source. Then, or to lose them, run `apply --force`."),
+                       ", but that would overwrite its committed edits. Run `apply --force` to go ahead; "
+                       "`export terrain` saves a copy of the heights first."),
           absl::StatusCode::kFailedPrecondition);
     }
 

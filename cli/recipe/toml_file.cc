@@ -78,6 +78,8 @@ absl::Status SyntaxError(const std::string& path, const std::string& text, const
     message += " Write paths with forward slashes.";
   } else if (absl::StrContains(line, "\u201C") || absl::StrContains(line, "\u2018")) {
     message += " Use straight quotes.";
+  } else if (std::ranges::count(line, '"') % 2 == 1) {
+    message += " Is a quote missing?";
   } else if (absl::StrContains(line, '=') && line.find_first_of("\"'") == std::string::npos) {
     message += " Values are written as in \"text\", 0.5, [1, 2] or true.";
   }

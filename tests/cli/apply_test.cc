@@ -110,6 +110,13 @@ TEST_F(ApplyTest, StoresNothingOfASourceThatChangesDuringTheImport) {
   EXPECT_EQ(Peak(), 30);
 }
 
+TEST_F(ApplyTest, NoticesASourceThatIsChangedAndChangedBackDuringTheImport) {
+  Arguments command = InterruptedBy("mv level/map.asc kept; cp -p kept level/map.asc");
+  command.insert(command.end(), {"-w", world_.path(), "apply", recipe()});
+  EXPECT_THAT(RunProgram(command).err, HasSubstr("map.asc changed while"));
+  EXPECT_EQ(Apply(), "new");
+}
+
 TEST_F(ApplyTest, ADryRunChecksAndNeitherCreatesNorChanges) {
   EXPECT_EQ(Apply({"--dry-run"}), "new");
   EXPECT_FALSE(fs::exists(world_.path()));

@@ -132,7 +132,7 @@ TEST_F(RecipeTest, ExplainsWhatEditorsAndHabitsDoToAFile) {
       {"file = \u201Ca.png\u201D", "straight quotes"},
       {"file = island.png", "as in \"text\""},
       {"spacing = 2,5", "`spacing = 2,5`"},
-      {"file = \"a.png", "`file = \"a.png`"},
+      {"file = \"a.png", "`file = \"a.png`. Is a quote missing?"},
       {"file = 'h\xF6he.png'", "Save the recipe as UTF-8"},
       {"[terrain]", "redefine"}};
   for (const auto& [line, message] : cases) {
