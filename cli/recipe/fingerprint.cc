@@ -45,9 +45,6 @@ std::string HashSources(const TerrainOptions& options, const Digests& digests) {
   const auto describe = [&](const std::string& path) {
     const auto digest = digests.find(path);
     if (digest == digests.end()) return std::string();
-    // A folder may be named "." from one working directory and by its name from another.
-    std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) return digest->second;
     return absl::StrCat(std::filesystem::path(path).filename().string(), "/", digest->second);
   };
   // First all of them, in an order that does not depend on their folders; then which plays what part.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/import/terrain_options.h"
-#include "cli/recipe/source_files.h"
+#include "cli/recipe/file_state.h"
 
 namespace vicinity::cli {
 

@@ -22,7 +22,7 @@ class Step {
  public:
   virtual ~Step() = default;
 
-  // Every file or folder whose content or absence matters.
+  // Every file or folder whose content or absence matters, going by what the folders hold now. Quick.
   virtual std::vector<std::string> Sources() const = 0;
 
   // Makes that part match, all or nothing, and writes nothing if it does already. A dry run may be given

@@ -62,11 +62,7 @@ class TerrainStep final : public Step {
  public:
   explicit TerrainStep(TerrainTable table) : table_(std::move(table)) {}
 
-  std::vector<std::string> Sources() const override {
-    std::vector<std::string> sources = SourceFiles(table_.options);
-    for (const NamedFile& file : table_.files) sources.push_back(file.path);
-    return sources;
-  }
+  std::vector<std::string> Sources() const override { return SourceFiles(table_.options); }
 
   absl::StatusOr<ApplyReport> Apply(const Globals& globals, const ApplyOptions& options) const override {
     VIC_RETURN_IF_ERROR(CheckFilesExist());

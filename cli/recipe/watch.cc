@@ -7,8 +7,8 @@
 
 #include "absl/strings/str_format.h"
 #include "cli/output.h"
+#include "cli/recipe/file_state.h"
 #include "cli/recipe/recipe.h"
-#include "cli/recipe/source_files.h"
 #include "cli/recipe/watch_loop.h"
 #include "common/text.h"
 #include "proto/status_macros.h"
@@ -42,7 +42,7 @@ std::vector<std::string> FoldersOf(const std::vector<std::string>& paths) {
 class Watcher {
  public:
   Watcher(const Globals& globals, const ApplyOptions& options, WatchLoop& loop)
-      : globals_(globals), options_(options), loop_(loop), paths_{options.recipe} {
+      : globals_(globals), options_(options), loop_(loop) {
     std::error_code ignored;
     working_directory_ = fs::current_path(ignored);
   }
@@ -65,18 +65,25 @@ class Watcher {
   }
 
  private:
+  absl::Status Read() {
+    VIC_ASSIGN_OR_RETURN(recipe_, Recipe::Read(options_.recipe));
+    return absl::OkStatus();
+  }
+
+  std::vector<std::string> Paths() const {
+    std::vector<std::string> paths = recipe_.Sources();
+    paths.push_back(options_.recipe);
+    return paths;
+  }
+
   // Each file is stamped before it is read, so that no save can fall between the two.
   absl::StatusOr<ApplyReport> Apply() {
     const Stamps recipe_stamp = StampsOf({options_.recipe});
-    const absl::StatusOr<Recipe> recipe = Recipe::Read(options_.recipe);
-    if (recipe.ok()) {
-      paths_ = recipe->Sources();
-      paths_.push_back(options_.recipe);
-    }
-    applied_ = StampsOf(paths_);
+    const absl::Status read = Read();
+    applied_ = StampsOf(Paths());
     applied_[options_.recipe] = recipe_stamp.at(options_.recipe);
-    VIC_RETURN_IF_ERROR(recipe.status());
-    return recipe->Apply(globals_, options_);
+    VIC_RETURN_IF_ERROR(read);
+    return recipe_.Apply(globals_, options_);
   }
 
   // An import cannot be interrupted, but the daemon drops one whose client has gone.
@@ -98,13 +105,13 @@ class Watcher {
     // The working directory may itself be the folder that was replaced.
     std::error_code ignored;
     fs::current_path(working_directory_, ignored);
-    return StampsOf(paths_);
+    return StampsOf(Paths());
   }
 
   // False if a signal came first.
   bool AwaitSave() {
     while (Look() == applied_) {
-      if (!loop_.Wait(kLookEvery, FoldersOf(paths_)) || !loop_.Wait(kLookAtMostEvery)) return false;
+      if (!loop_.Wait(kLookEvery, FoldersOf(Paths())) || !loop_.Wait(kLookAtMostEvery)) return false;
     }
     for (Stamps before = Look(); loop_.Wait(kQuiet);) {
       Stamps after = Look();
@@ -118,9 +125,9 @@ class Watcher {
   ApplyOptions options_;
   WatchLoop& loop_;
   fs::path working_directory_;
-  // The recipe, and its sources as of when it could last be read.
-  std::vector<std::string> paths_;
-  // Of those, as the latest application began.
+  // As of when it could last be read.
+  Recipe recipe_;
+  // Of Paths(), as the latest application began.
   Stamps applied_;
 };
 

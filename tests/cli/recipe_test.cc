@@ -180,23 +180,25 @@ TEST_F(RecipeTest, EveryOptionAndEveryFilesPartCountsInTheFingerprint) {
   }
 }
 
-TEST_F(RecipeTest, TheFingerprintCoversFoldersNamesAndSidecars) {
-  const auto now = [&] { return FingerprintOf("[terrain]\nfile = 'tiles'", {Path("level/tiles.prj")}); };
+TEST_F(RecipeTest, TheFingerprintCoversTheNamesAndContentOfTilesAndSidecars) {
+  const auto now = [&](const std::string& recipe_text = "[terrain]\nfile = 'tiles'") {
+    return FingerprintOf(recipe_text, {Path("level/tiles/N44W072.hgt"), Path("level/tiles/N45W072.hgt"),
+                                       Path("level/tiles/N45W072.prj")});
+  };
   std::string large(700'000, 'x');
   Save("level/tiles/N44W072.hgt", large);
   std::set<std::string> seen = {now()};
-  Save("level/tiles/.DS_Store", "Finder");
-  Save("level/tiles/other.toml", "# A recipe.");
-  EXPECT_FALSE(seen.insert(now()).second);
+  Save("level/tiles/notes.txt", "No source.");
+  EXPECT_TRUE(seen.contains(now("[terrain]\nfile = 'tiles/.'")));
 
   large.back() = 'y';
   Save("level/tiles/N44W072.hgt", large);
   EXPECT_TRUE(seen.insert(now()).second);
   fs::rename(Path("level/tiles/N44W072.hgt"), Path("level/tiles/N45W072.hgt"));
   EXPECT_TRUE(seen.insert(now()).second);
-  Save("level/tiles/N46W072.hgt", large);
+  Save("level/tiles/N44W072.hgt", large);
   EXPECT_TRUE(seen.insert(now()).second);
-  Save("level/tiles.prj", "");
+  Save("level/tiles/N45W072.prj", "");
   EXPECT_TRUE(seen.insert(now()).second);
 }
 

@@ -1,10 +1,9 @@
-#include "cli/recipe/source_files.h"
+#include "cli/recipe/file_state.h"
 
 #include <uv.h>
 
 #include <filesystem>
 #include <fstream>
-#include <set>
 
 #include "proto/hash.h"
 
@@ -14,19 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kChunkBytes = 256 << 10;
-
-std::set<std::string> WithFolderContent(const std::vector<std::string>& sources) {
-  std::set<std::string> paths(sources.begin(), sources.end());
-  for (const std::string& source : sources) {
-    std::error_code error;
-    for (fs::directory_iterator entry(source, error), end; !error && entry != end; entry.increment(error)) {
-      const fs::path& path = entry->path();
-      if (path.filename().string().starts_with('.') || path.extension() == ".toml") continue;
-      if (std::error_code ignored; entry->is_regular_file(ignored)) paths.insert(path.string());
-    }
-  }
-  return paths;
-}
 
 Stamps::mapped_type StampOf(const std::string& path) {
   uv_fs_t request{};
@@ -48,11 +34,6 @@ Stamps::mapped_type StampOf(const std::string& path) {
 }
 
 std::string DigestOf(const std::string& path) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (!fs::exists(status)) return "missing";
-  // Opening a pipe could block for ever.
-  if (!fs::is_regular_file(status)) return "no file";
   std::ifstream file(path, std::ios::binary);
   std::string chunk(kChunkBytes, '\0');
   std::string hashes;
@@ -65,15 +46,17 @@ std::string DigestOf(const std::string& path) {
 
 }  // namespace
 
-Stamps StampsOf(const std::vector<std::string>& sources) {
+Stamps StampsOf(const std::vector<std::string>& paths) {
   Stamps stamps;
-  for (const std::string& path : WithFolderContent(sources)) stamps[path] = StampOf(path);
+  for (const std::string& path : paths) stamps[path] = StampOf(path);
   return stamps;
 }
 
-Digests DigestsOf(const std::vector<std::string>& sources) {
+Digests DigestsOf(const std::vector<std::string>& paths) {
   Digests digests;
-  for (const std::string& path : WithFolderContent(sources)) digests[path] = DigestOf(path);
+  for (const std::string& path : paths) {
+    if (std::error_code ignored; fs::is_regular_file(path, ignored)) digests[path] = DigestOf(path);
+  }
   return digests;
 }
 
