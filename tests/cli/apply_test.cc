@@ -134,6 +134,28 @@ TEST_F(ApplyTest, ADryRunChecksAndNeitherCreatesNorChanges) {
   ExpectFailure({"apply", recipe(), "--dry-run"}, 1, "island.toml:2: ");
 }
 
+TEST_F(ApplyTest, KeepsCommittedEditsUnlessForced) {
+  Apply();
+  EditBase(77);
+  const Json kept = Run({"apply", recipe()});
+  EXPECT_EQ(ReasonIn(kept), "nothing");
+  EXPECT_EQ(kept["tables"]["terrain"]["edited"], true);
+  EXPECT_THAT(world_.Cli({"apply", recipe()}).out, HasSubstr("committed edits"));
+  EXPECT_EQ(Apply({"--force", "--dry-run"}), "edited");
+  EXPECT_EQ(Peak(), 77);
+  EXPECT_EQ(Apply({"--force"}), "edited");
+  EXPECT_EQ(Peak(), 20);
+  EXPECT_EQ(Apply({"--force"}), "nothing");
+
+  EditBase(78);
+  Save("level/map.asc", Map(30));
+  ExpectFailure({"apply", recipe()}, 1, "apply --force");
+  ExpectFailure({"apply", recipe(), "--dry-run"}, 1, "island.toml:1: ");
+  EXPECT_EQ(Peak(), 78);
+  EXPECT_EQ(Apply({"--force"}), "sources");
+  EXPECT_EQ(Peak(), 30);
+}
+
 TEST_F(ApplyTest, TakesARecipeSavedOnWindows) {
   Save("level/mes cartes/h\u00F6he \u00E9t\u00E9.asc", Map(33));
   Save("level/\u00EEle 2.toml",

@@ -46,6 +46,12 @@ class ApplyTest : public CliTest {
 
   Json Peak() const { return Run({"info"}).at("terrain").at("max"); }
 
+  // Sets the first sample of the base, as a committed edit.
+  void EditBase(int height) const {
+    const Outcome probe = world_.Cli({"probe", "--overlay", "base"}, absl::StrCat("edit 0 0 ", height, "\n"));
+    EXPECT_THAT(probe.out, HasSubstr(R"("reply":"edit","ok":true)")) << probe.err;
+  }
+
   // The start of a command line for `vicinity` that runs `script`, once, at the moment when it starts a
   // daemon. For a new world, that is after the sources have been checked and before they are stored.
   Arguments InterruptedBy(const std::string& script) const {

@@ -145,6 +145,17 @@ TEST_F(WatchTest, DoesNotMissASaveOfTheRecipeDuringAnImport) {
   EXPECT_EQ(PeakIn(Next()), 40);
 }
 
+TEST_F(WatchTest, ForcesOnlyTheFirstApplication) {
+  Apply();
+  EditBase(77);
+  Start({Program("vicinity")}, {recipe(), "--force"});
+  EXPECT_EQ(ReasonIn(Next()), "edited");
+  EditBase(78);
+  Save("level/map.asc", Map(30));
+  ExpectError("committed edits");
+  EXPECT_EQ(Peak(), 78);
+}
+
 TEST_F(WatchTest, OutlivesItsDaemon) {
   Start();
   Next();
