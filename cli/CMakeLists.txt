@@ -3,18 +3,18 @@ target_link_libraries(vicinity_generate PUBLIC vicinity_channel)
 # Vectorised, but with no fused multiply-adds, so that a seed gives the same bits on every machine.
 target_compile_options(vicinity_generate PRIVATE -O3 -fno-trapping-math -ffp-contract=off)
 
-find_package(GDAL CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
 # What both programs use.
 add_library(vicinity_cli_core STATIC
-  arguments.cc commands/import.cc daemon_calls.cc globals.cc json.cc output.cc terrain_report.cc)
+  arguments.cc commands/import.cc daemon_calls.cc globals.cc json.cc output.cc terrain_report.cc
+  commands/export.cc import/terrain_options.cc)
 target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command_line nlohmann_json::nlohmann_json)
 
-add_executable(vicinity_import
-  import/ascii_grid_check.cc import/gdal_file.cc import/gdal_raster.cc import/georeference.cc
-  import/height_reader.cc import/import_terrain.cc import/main.cc import/png_byte_order.cc import/region_cutter.cc)
-target_link_libraries(vicinity_import PRIVATE vicinity_cli_core GDAL::GDAL)
+add_subdirectory(import)
+
+add_executable(vicinity_import import/main.cc)
+target_link_libraries(vicinity_import PRIVATE vicinity_terrain_files)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 
 add_executable(vicinity_cli

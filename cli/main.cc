@@ -23,6 +23,8 @@ int main(int argc, char** argv) {
   vicinity::Command program = cli::MakeProgram(globals);
   cli::AddImport(program, globals,
                  [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  cli::AddExport(program, globals,
+                 [&](const cli::ExportOptions&) { return RunImporter({argv, argv + argc}); });
   cli::AddGenerate(program, globals);
   cli::AddOverlay(program, globals);
   cli::AddInfo(program, globals);

@@ -60,13 +60,26 @@ Json TerrainJson(const v1::Terrain& terrain) {
 std::string StoredText(const v1::ImportTerrainResponse& stored) {
   return TerrainText(stored.terrain()) +
          Field("Stored", absl::StrFormat("%s in %s over all levels", FormatBytes(stored.stored_bytes()),
-                                         FormatCount(stored.regions(), "region")));
+                                         FormatCount(stored.regions(), "region"))) +
+         Field("Changed", FormatCount(stored.changed_regions(), "level-0 region"));
 }
 
 Json StoredJson(const v1::ImportTerrainResponse& stored) {
   return Json::Object({{"terrain", TerrainJson(stored.terrain())},
                        {"regions", stored.regions()},
-                       {"stored_bytes", stored.stored_bytes()}});
+                       {"stored_bytes", stored.stored_bytes()},
+                       {"changed_regions", stored.changed_regions()}});
+}
+
+std::vector<std::string> StoredWarnings(const v1::ImportTerrainResponse& stored) {
+  std::vector<std::string> warnings;
+  for (const std::string& overlay : stored.moved_overlays()) {
+    warnings.push_back(absl::StrFormat(
+        "The origin or spacing changed, and the edits of overlay \"%s\" stay on the same sample indices, so "
+        "they have moved in the world. To put them back, import with the old --origin and --spacing.",
+        overlay));
+  }
+  return warnings;
 }
 
 }  // namespace vicinity::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cli/json.h"
 #include "vicinity/v1/edit.pb.h"
@@ -14,5 +15,7 @@ Json TerrainJson(const v1::Terrain& terrain);
 // The same, with what it takes to store.
 std::string StoredText(const v1::ImportTerrainResponse& stored);
 Json StoredJson(const v1::ImportTerrainResponse& stored);
+// What replacing the terrain did to overlays.
+std::vector<std::string> StoredWarnings(const v1::ImportTerrainResponse& stored);
 
 }  // namespace vicinity::cli

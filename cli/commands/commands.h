@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cli/export/export_options.h"
 #include "cli/globals.h"
 #include "cli/import/terrain_options.h"
 #include "common/command_line.h"
@@ -12,6 +13,9 @@ namespace vicinity::cli {
 // Both programs parse `import`, and differ in what they do with the options once those are checked.
 void AddImport(Command& program, const Globals& globals,
                const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
+// The same for `export`.
+void AddExport(Command& program, const Globals& globals,
+               const std::function<absl::Status(const ExportOptions&)>& export_terrain);
 void AddGenerate(Command& program, const Globals& globals);
 void AddOverlay(Command& program, const Globals& globals);
 void AddInfo(Command& program, const Globals& globals);

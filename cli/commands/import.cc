@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "cli/arguments.h"
@@ -21,6 +22,9 @@ struct TerrainArguments {
   std::string height_scale;
   std::string encoding;
   std::string nodata;
+  std::string size;
+  std::string byte_order;
+  std::vector<std::string> layers;
   bool flip_rows = false;
   bool dry_run = false;
   bool force = false;
@@ -76,9 +80,6 @@ absl::Status ParseHeights(const TerrainArguments& arguments, TerrainOptions& opt
   } else if (!arguments.encoding.empty()) {
     return Expected("--encoding", "terrarium or terrain-rgb", arguments.encoding);
   }
-  if (options.height_range && options.encoding != HeightEncoding::kNone) {
-    return UsageError("An --encoding gives metres already. Leave out --height-range.");
-  }
   options.keep_voids = arguments.nodata == "none";
   // NaN is a hole anyway.
   if (!arguments.nodata.empty() && !options.keep_voids && !absl::EqualsIgnoreCase(arguments.nodata, "nan")) {
@@ -88,19 +89,42 @@ absl::Status ParseHeights(const TerrainArguments& arguments, TerrainOptions& opt
   return absl::OkStatus();
 }
 
-absl::StatusOr<TerrainOptions> Parse(const TerrainArguments& arguments) {
-  if (arguments.files.size() != 1) {
-    return UsageError(
-        absl::StrFormat("A terrain is imported from one file, and this names %d. Merge tiles first, with "
-                        "gdalwarp for example.",
-                        arguments.files.size()));
+absl::Status ParseRawLayout(const TerrainArguments& arguments, TerrainOptions& options) {
+  if (!arguments.size.empty()) {
+    const std::vector<std::string> counts = absl::StrSplit(arguments.size, absl::ByAnyChar("xX"));
+    glm::i64vec2 size(0, 0);
+    if (counts.size() != 2 || !absl::SimpleAtoi(counts[0], &size.x) ||
+        !absl::SimpleAtoi(counts[1], &size.y)) {
+      return Expected("--size", "two counts, as in 1025x513", arguments.size);
+    }
+    options.size = size;
   }
+  if (arguments.byte_order == "big") {
+    options.byte_order = ByteOrder::kBig;
+  } else if (arguments.byte_order == "little") {
+    options.byte_order = ByteOrder::kLittle;
+  } else if (!arguments.byte_order.empty()) {
+    return Expected("--byte-order", "big or little", arguments.byte_order);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<TerrainOptions> Parse(const TerrainArguments& arguments) {
   TerrainOptions options = {.files = arguments.files,
                             .flip_rows = arguments.flip_rows,
                             .dry_run = arguments.dry_run,
                             .force = arguments.force};
   VIC_RETURN_IF_ERROR(ParsePlacement(arguments, options));
   VIC_RETURN_IF_ERROR(ParseHeights(arguments, options));
+  VIC_RETURN_IF_ERROR(ParseRawLayout(arguments, options));
+  for (const std::string& layer : arguments.layers) {
+    const size_t equals = layer.find('=');
+    if (equals == std::string::npos) return Expected("--layer", "NAME=FILE, as in splat=splat.png", layer);
+    options.layers.push_back({layer.substr(0, equals), layer.substr(equals + 1)});
+  }
+  if (const absl::Status valid = CheckTerrainOptions(options); !valid.ok()) {
+    return UsageError(std::string(valid.message()));
+  }
   return options;
 }
 
@@ -113,10 +137,12 @@ void AddImport(Command& program, const Globals& globals,
       program
           .Subcommand("import", "Bring files into the world", "vicinity -w whites import terrain N44W072.hgt")
           .Subcommand("terrain",
-                      "Replace the terrain with a heightmap: GeoTIFF, .hgt, PNG, ESRI ASCII and more",
+                      "Replace the terrain with GeoTIFF, .hgt, PNG, RAW, EXR, Terrain3D regions and more",
                       "vicinity -w whites import terrain N44W072.hgt\n"
-                      "  vicinity -w island import terrain island.png --spacing 2 --height-range -100,900");
-  command.Option("FILE", "PATH", arguments->files, "The heightmap");
+                      "  vicinity -w island import terrain island.png --spacing 2 --height-range -100,900\n"
+                      "  vicinity -w demo import terrain project/demo/data");
+  command.Option("FILE", "PATH", arguments->files,
+                 "A heightmap, georeferenced tiles or Terrain3D regions, or a folder of those");
   command.Require("FILE");
   command.Option("--spacing", "M|X,Z", arguments->spacing,
                  "Metres between samples (default: from the georeferencing, else 1)");
@@ -130,8 +156,12 @@ void AddImport(Command& program, const Globals& globals,
                  "Heights are packed in RGB: terrarium or terrain-rgb");
   command.Option("--nodata", "V|none", arguments->nodata,
                  "A value that marks a hole; none keeps every number");
+  command.Option("--size", "WxH", arguments->size, "The samples in a RAW file (default: a square)");
+  command.Option("--byte-order", "big|little", arguments->byte_order, "Of RAW files (default little)");
+  command.Option("--layer", "NAME=FILE", arguments->layers,
+                 "A further layer, from an image; repeat it for more");
   command.Flag("--flip-rows", arguments->flip_rows, "Reverse the order of the rows");
-  command.Flag("--dry-run", arguments->dry_run, "Read and describe the file, and change nothing");
+  command.Flag("--dry-run", arguments->dry_run, "Read and describe the files, and change nothing");
   AddForce(command, arguments->force);
   command.Action([&globals, arguments, import_terrain]() -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const TerrainOptions options, Parse(*arguments));

@@ -23,6 +23,25 @@ struct Frame {
   glm::dvec2 row;
 };
 
+Frame FrameOf(const Placement& placement, glm::i64vec2 size) {
+  const std::array<double, 6>& transform = placement.transform;
+  Frame frame = {{transform[0], transform[3]}, {transform[1], transform[4]}, {transform[2], transform[5]}};
+  frame.centre +=
+      (frame.column * static_cast<double>(size.x) + frame.row * static_cast<double>(size.y)) / 2.0;
+  return frame;
+}
+
+using System = std::unique_ptr<void, decltype(&OSRRelease)>;
+
+// Null if there is none.
+System Parse(const std::string& wkt) {
+  System system(wkt.empty() ? nullptr : OSRNewSpatialReference(wkt.c_str()), OSRRelease);
+  if (system == nullptr) return system;
+  if (OSRIsCompound(system.get()) != 0) OSRStripVertical(system.get());
+  OSRSetAxisMappingStrategy(system.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return system;
+}
+
 struct Ellipsoid {
   double equatorial = SRS_WGS84_SEMIMAJOR;
   double polar = SRS_WGS84_SEMIMAJOR * (1 - 1 / SRS_WGS84_INVFLATTENING);
@@ -83,27 +102,23 @@ bool LooksLikeDegrees(const Frame& frame) {
 
 }  // namespace
 
-Georeference ReadGeoreference(GDALDatasetH dataset) {
-  std::array<double, 6> transform{};
-  // Some writers store the identity to say that there is no georeferencing.
-  constexpr std::array<double, 6> kIdentity = {0, 1, 0, 0, 0, 1};
-  OGRSpatialReferenceH system = GDALGetSpatialRef(dataset);
-  if (GDALGetGeoTransform(dataset, transform.data()) != CE_None ||
-      (transform == kIdentity && system == nullptr)) {
-    return {};
-  }
-  Frame frame = {{transform[0], transform[3]}, {transform[1], transform[4]}, {transform[2], transform[5]}};
-  frame.centre +=
-      frame.column * (GDALGetRasterXSize(dataset) / 2.0) + frame.row * (GDALGetRasterYSize(dataset) / 2.0);
-
-  Georeference result;
-  result.rotated = std::abs(frame.column.y) > 1e-6 * std::abs(frame.column.x) ||
-                   std::abs(frame.row.x) > 1e-6 * std::abs(frame.row.y);
+Orientation OrientationOf(const std::optional<Placement>& placement) {
+  if (!placement) return {};
+  const Frame frame = FrameOf(*placement, {0, 0});
+  const bool rotated = std::abs(frame.column.y) > 1e-6 * std::abs(frame.column.x) ||
+                       std::abs(frame.row.x) > 1e-6 * std::abs(frame.row.y);
   // A rotated map keeps its rotation, but must not come out as its mirror image.
-  result.east_first = !result.rotated && frame.column.x < 0;
-  result.south_first =
-      result.rotated ? frame.column.x * frame.row.y > frame.column.y * frame.row.x : frame.row.y > 0;
+  return {
+      .south_first = rotated ? frame.column.x * frame.row.y > frame.column.y * frame.row.x : frame.row.y > 0,
+      .east_first = !rotated && frame.column.x < 0,
+      .rotated = rotated};
+}
 
+GroundScale MeasureGround(const Placement& placement, glm::i64vec2 size) {
+  const Frame frame = FrameOf(placement, size);
+  const System parsed = Parse(placement.system);
+  OGRSpatialReferenceH system = parsed.get();
+  GroundScale result;
   if (system == nullptr && LooksLikeDegrees(frame)) {
     result.spacing = AngularSpacing(frame, kRadiansPerDegree, {});
     result.spacing_warning = absl::StrFormat(
@@ -124,6 +139,28 @@ Georeference ReadGeoreference(GDALDatasetH dataset) {
     result.spacing_warning = "its georeferencing makes no sense, so the spacing is 1 m. Give --spacing.";
   }
   return result;
+}
+
+std::string Wgs84() { return SRS_WKT_WGS84_LAT_LONG; }
+
+bool AreSameSystem(const std::string& first, const std::string& second) {
+  if (first == second) return true;
+  const System one = Parse(first);
+  const System other = Parse(second);
+  constexpr std::array<const char*, 2> kOptions = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
+  return one != nullptr && other != nullptr && OSRIsSameEx(one.get(), other.get(), kOptions.data()) != 0;
+}
+
+bool IsInDegrees(const std::string& system) {
+  const System parsed = Parse(system);
+  return parsed != nullptr && OSRIsGeographic(parsed.get()) != 0 &&
+         std::abs(OSRGetAngularUnits(parsed.get(), nullptr) / kRadiansPerDegree - 1) < 1e-9;
+}
+
+std::string SystemName(const std::string& system) {
+  const System parsed = Parse(system);
+  const char* name = parsed != nullptr ? OSRGetName(parsed.get()) : nullptr;
+  return name != nullptr ? name : "no coordinate system";
 }
 
 }  // namespace vicinity::cli

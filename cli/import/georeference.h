@@ -1,12 +1,37 @@
 #pragma once
 
-#include <gdal.h>
+#include <glm/ext/vector_double2.hpp>
+#include <glm/ext/vector_int2_sized.hpp>
+#include <optional>
+#include <string>
 
 #include "cli/import/raster.h"
 
 namespace vicinity::cli {
 
-// Where a map's units are not ground distances, the spacing is that at the centre of the raster.
-Georeference ReadGeoreference(GDALDatasetH dataset);
+// How a raster's rows and columns run, if not from the north-west.
+struct Orientation {
+  bool south_first = false;
+  bool east_first = false;
+  bool rotated = false;
+};
+
+Orientation OrientationOf(const std::optional<Placement>& placement);
+
+struct GroundScale {
+  std::optional<glm::dvec2> spacing;  // Metres on the ground.
+  double metres_per_map_unit = 1;
+  // A doubt about `spacing`, which is moot if the user gives one.
+  std::string spacing_warning;
+};
+
+// Where a map's units are not ground distances, the spacing is that at the centre of `size` samples.
+GroundScale MeasureGround(const Placement& placement, glm::i64vec2 size);
+
+// Coordinate systems, as in Placement. Their vertical parts are ignored.
+std::string Wgs84();
+bool AreSameSystem(const std::string& first, const std::string& second);
+bool IsInDegrees(const std::string& system);
+std::string SystemName(const std::string& system);
 
 }  // namespace vicinity::cli

@@ -5,13 +5,15 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/daemon_calls.h"
-#include "cli/import/gdal_raster.h"
-#include "cli/import/height_reader.h"
+#include "cli/import/formats/file_checks.h"
+#include "cli/import/heightmap_source.h"
+#include "cli/import/layer_source.h"
 #include "cli/import/region_cutter.h"
+#include "cli/import/source_files.h"
+#include "cli/import/survey.h"
+#include "cli/import/terrain3d_source.h"
 #include "cli/output.h"
 #include "cli/terrain_report.h"
-#include "common/os.h"
-#include "common/text.h"
 #include "common/world_folder.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -19,110 +21,112 @@
 namespace vicinity::cli {
 namespace {
 
-LayerSpec HeightLayer() { return {kHeightLayer, SampleType::kFloat32}; }
+// Each is visited, even if it is empty.
+constexpr int64_t kMostRegions = 1 << 26;
 
-absl::StatusOr<Grid> GridFor(const RasterInfo& info, const TerrainOptions& options) {
-  const Grid grid = {.region_size = options.region_size,
-                     .origin = options.origin,
-                     .spacing = options.spacing.value_or(info.georeference.spacing.value_or(glm::dvec2(1))),
-                     .size = {info.width, info.height}};
-  if (const absl::Status valid = grid.Validate(); !valid.ok()) {
-    return absl::InvalidArgumentError(absl::StrCat(options.files[0], ": ", valid.message()));
+absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::string>& arguments) {
+  std::vector<std::string> paths;
+  for (const std::string& argument : arguments) {
+    const std::vector<std::string> files =
+        IsFolder(argument) ? HeightmapsIn(argument) : std::vector{argument};
+    if (files.empty()) {
+      return absl::InvalidArgumentError(absl::StrCat(
+          argument,
+          " is a directory with no Terrain3D regions and no elevation tiles. Name a heightmap file."));
+    }
+    paths.insert(paths.end(), files.begin(), files.end());
   }
-  // Reading takes about as much again as 16 rows of heights.
-  const uint64_t bytes = sizeof(float) * info.width * (std::min<int64_t>(grid.side(), info.height) + 16);
-  if (bytes > os::PhysicalMemoryBytes() / 2) {
-    return absl::ResourceExhaustedError(
-        absl::StrFormat("%s is %d samples wide, so one row of regions would take %s of memory. Lower "
-                        "--region-size, or crop it.",
-                        options.files[0], info.width, FormatBytes(bytes)));
-  }
-  return grid;
+  return paths;
 }
 
-// Reads every row, and describes the terrain that they make.
-absl::StatusOr<v1::Terrain> SurveyFile(HeightReader& reader, const Grid& grid, const std::string& file) {
-  ProgressLine progress;
-  std::vector<float> heights;
-  for (int64_t row = 0; row < grid.size[1]; row += reader.rows_at_once()) {
-    progress.ShowBar("Checking", static_cast<double>(row) / static_cast<double>(grid.size[1]));
-    heights.resize(std::min(reader.rows_at_once(), grid.size[1] - row) * grid.size[0]);
-    VIC_RETURN_IF_ERROR(reader.Read(row, heights));
+absl::StatusOr<TerrainSource> OpenSource(const TerrainOptions& options) {
+  VIC_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ExpandFolders(options.files));
+  const bool terrain3d = std::ranges::count(paths, ".res", ExtensionOf) > 0;
+  VIC_ASSIGN_OR_RETURN(TerrainSource source,
+                       terrain3d ? OpenTerrain3d(paths, options) : OpenHeightmaps(paths, options));
+  const Grid& grid = source.grid;
+  if (const absl::Status valid = grid.Validate(); !valid.ok()) {
+    return absl::InvalidArgumentError(absl::StrCat(source.name, ": ", valid.message()));
   }
-  const Survey& survey = reader.survey();
-  if (survey.min > survey.max) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        file,
-        " has no ground: every sample is nodata, transparent or not finite. If it marks its heights as "
-        "void by mistake, give --nodata none."));
+  if (grid.Regions(0, 0).size() * grid.Regions(1, 0).size() > kMostRegions) {
+    return absl::ResourceExhaustedError(
+        absl::StrFormat("%s: %d x %d samples are more than %d regions. Leave out any file that lies far from "
+                        "the rest, or raise --region-size.",
+                        source.name, grid.size.x, grid.size.y, kMostRegions));
   }
+  for (const LayerFile& layer : options.layers) VIC_RETURN_IF_ERROR(AddLayer(layer, options, source));
+  return source;
+}
+
+// As the daemon will describe it.
+v1::Terrain Foretell(const TerrainSource& source, const Survey& survey) {
   v1::Terrain terrain;
-  *terrain.mutable_grid() = ToProto(grid);
-  *terrain.add_layers() = ToProto(HeightLayer());
-  terrain.set_levels(grid.LevelCount());
+  *terrain.mutable_grid() = ToProto(source.grid);
+  for (const LayerSpec& layer : source.layers) *terrain.add_layers() = ToProto(layer);
+  terrain.set_levels(source.grid.LevelCount());
   terrain.set_min_height(survey.min);
   terrain.set_max_height(survey.max);
   terrain.set_holes(survey.holes);
   return terrain;
 }
 
-// Prints the warnings, and returns them.
-Json GiveWarnings(const HeightReader& reader, const Georeference& georeference,
-                  const TerrainOptions& options) {
-  std::vector<std::string> warnings = reader.Warnings();
-  if (!options.spacing && !georeference.spacing_warning.empty())
-    warnings.push_back(georeference.spacing_warning);
-  if (georeference.rotated) {
-    warnings.emplace_back("its grid is rotated and is kept so: north will not be along -Z.");
-  }
-  Json given = Json::Array();
-  for (const std::string& warning : warnings) {
-    const std::string message = absl::StrCat(options.files[0], ": ", warning);
-    Warn(message);
-    given.Append(message);
-  }
-  return given;
+absl::StatusOr<v1::ImportTerrainResponse> Store(const Globals& globals, const TerrainSource& source,
+                                                const TerrainOptions& options) {
+  RegionCutter cutter(source);
+  return ReplaceTerrain(
+      globals, source.grid, source.layers, std::bind_front(&RegionCutter::Cut, &cutter),
+      {source.high_z_first ? RowOrder::kHighZFirst : RowOrder::kLowZFirst, options.force, options.source});
 }
 
-absl::StatusOr<v1::ImportTerrainResponse> Store(const Globals& globals, HeightReader& reader,
-                                                const Grid& grid, bool flipped,
-                                                const TerrainOptions& options) {
-  RegionCutter cutter(reader, grid, flipped);
-  const auto fill = [&](int32_t x, int32_t z,
-                        std::span<const std::span<std::byte>> layers) -> absl::StatusOr<bool> {
-    VIC_RETURN_IF_ERROR(cutter.Cut(x, z, layers[0]));
-    return true;
-  };
-  return ReplaceTerrain(globals, grid, {HeightLayer()}, fill,
-                        {cutter.order(), options.force, options.source});
+void AddFindings(const Grid& grid, const Survey& survey, ImportReport& report) {
+  const glm::dvec2 highest = grid.origin + glm::dvec2(survey.highest) * grid.spacing;
+  const glm::dvec2 size = glm::dvec2(grid.size - int64_t{1}) * grid.spacing / 1000.0;
+  report.json.Set("size_km", Json::Array({size.x, size.y}));
+  report.json.Set("highest", Json::Object({{"height", survey.max},
+                                           {"x", highest.x},
+                                           {"z", highest.y},
+                                           {"column", survey.highest.x},
+                                           {"row", survey.highest.y}}));
+  report.text += Field("Highest", absl::StrFormat("%.6g m at x %.7g, z %.7g (column %d, row %d)", survey.max,
+                                                  highest.x, highest.y, survey.highest.x, survey.highest.y));
 }
 
 }  // namespace
 
-std::vector<std::string> SourceFiles(const TerrainOptions& options) { return options.files; }
+std::vector<std::string> SourceFiles(const TerrainOptions& options) {
+  std::vector<std::string> paths = options.files;
+  for (const std::string& argument : options.files) {
+    if (IsFolder(argument)) std::ranges::move(HeightmapsIn(argument), std::back_inserter(paths));
+  }
+  for (const LayerFile& layer : options.layers) paths.push_back(layer.file);
+  return WithSidecars(paths);
+}
 
 absl::StatusOr<ImportReport> ImportTerrain(const Globals& globals, const TerrainOptions& options) {
+  VIC_RETURN_IF_ERROR(CheckTerrainOptions(options));
   // Spares the user a long read that could only end in this error.
   if (!globals.world.empty()) VIC_RETURN_IF_ERROR(InspectFolder(globals.world).status());
-  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<Raster> raster, OpenGdalRaster(options.files[0]));
-  const Georeference& georeference = raster->info().georeference;
-  VIC_ASSIGN_OR_RETURN(const Grid grid, GridFor(raster->info(), options));
-  VIC_ASSIGN_OR_RETURN(HeightReader reader, HeightReader::Make(*raster, options));
-  VIC_ASSIGN_OR_RETURN(const v1::Terrain terrain, SurveyFile(reader, grid, options.files[0]));
-  const Json warnings = GiveWarnings(reader, georeference, options);
+  VIC_ASSIGN_OR_RETURN(const TerrainSource source, OpenSource(options));
+  VIC_ASSIGN_OR_RETURN(const Survey survey, SurveyTerrain(source));
+  Json warnings = Json::Array();
+  const auto warn = [&](const std::string& warning) {
+    Warn(warning);
+    warnings.Append(warning);
+  };
+  std::ranges::for_each(survey.warnings, warn);
 
-  Json json = Json::Object({{"terrain", TerrainJson(terrain)}});
-  std::string text = TerrainText(terrain) + Field("Stored", "nothing: this was a dry run");
+  const v1::Terrain terrain = Foretell(source, survey);
+  ImportReport report = {Json::Object({{"terrain", TerrainJson(terrain)}}),
+                         TerrainText(terrain) + Field("Stored", "nothing: this was a dry run")};
   if (!options.dry_run) {
-    VIC_ASSIGN_OR_RETURN(
-        const v1::ImportTerrainResponse stored,
-        Store(globals, reader, grid, options.flip_rows != georeference.south_first, options));
-    json = StoredJson(stored);
-    text = StoredText(stored);
+    VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse stored, Store(globals, source, options));
+    std::ranges::for_each(StoredWarnings(stored), warn);
+    report = {StoredJson(stored), StoredText(stored)};
   }
-  json.Set("dry_run", options.dry_run);
-  json.Set("warnings", warnings);
-  return ImportReport{json, text};
+  AddFindings(source.grid, survey, report);
+  report.json.Set("dry_run", options.dry_run);
+  report.json.Set("warnings", warnings);
+  return report;
 }
 
 }  // namespace vicinity::cli

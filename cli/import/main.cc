@@ -1,5 +1,6 @@
-// vicinity-import: what `vicinity import` becomes, with the same arguments.
+// vicinity-import: what `vicinity import` and `vicinity export` become, with the same arguments.
 #include "cli/commands/commands.h"
+#include "cli/export/export_terrain.h"
 #include "cli/import/import_terrain.h"
 #include "cli/output.h"
 #include "proto/status_macros.h"
@@ -12,5 +13,7 @@ int main(int argc, char** argv) {
     VIC_ASSIGN_OR_RETURN(const cli::ImportReport report, cli::ImportTerrain(globals, options));
     return cli::Print(globals.json ? report.json.Line() : report.text);
   });
+  cli::AddExport(program, globals,
+                 [&](const cli::ExportOptions& options) { return cli::ExportTerrain(globals, options); });
   return program.Run(argc, argv);
 }

@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <map>
 #include <memory>
@@ -227,6 +228,25 @@ absl::Status ReadMap(const Contents& contents, Values& region, const char* name,
   return absl::OkStatus();
 }
 
+float FromHalf(uint16_t half) {
+  const int exponent = half >> 10 & 0x1F;
+  const int fraction = half & 0x3FF;
+  float size = std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : fraction + 0x400), exponent - 25);
+  if (exponent == 0x1F) size = fraction == 0 ? INFINITY : NAN;
+  return half >> 15 != 0 ? -size : size;
+}
+
+// Terrain3D has a setting that saves heights as half floats.
+absl::Status ReadHeights(const Contents& contents, Values& region, std::vector<float>& heights) {
+  std::vector<uint16_t> halves;
+  if (!ReadMap(contents, region, "height_map", "RHalf", halves).ok()) {
+    return ReadMap(contents, region, "height_map", "RFloat", heights);
+  }
+  heights.resize(halves.size());
+  std::ranges::transform(halves, heights.begin(), FromHalf);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Terrain3dRegion> ReadFile(const std::filesystem::path& path) {
   std::error_code error;
   const uint64_t size = std::filesystem::file_size(path, error);
@@ -250,7 +270,7 @@ absl::StatusOr<Terrain3dRegion> ParseTerrain3dRegion(std::string_view file) {
     return absl::DataLossError(absl::StrCat("Its region_size is ", size, ", not from 1 to ", kMaxSize, "."));
   }
   Terrain3dRegion region{.size = static_cast<int>(size)};
-  VIC_RETURN_IF_ERROR(ReadMap(contents, values, "height_map", "RFloat", region.heights));
+  VIC_RETURN_IF_ERROR(ReadHeights(contents, values, region.heights));
   VIC_RETURN_IF_ERROR(ReadMap(contents, values, "control_map", "RFloat", region.control));
   VIC_RETURN_IF_ERROR(ReadMap(contents, values, "color_map", "RGBA8", region.colour));
   return region;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "proto/grid.h"
 
 namespace vicinity::cli {
@@ -20,7 +21,7 @@ struct LayerFile {
   std::string file;
 };
 
-// The options of `import terrain`, checked. docs/cli.md describes them.
+// The options of `import terrain`. docs/cli.md describes them.
 struct TerrainOptions {
   std::vector<std::string> files;
   std::optional<glm::dvec2> spacing;
@@ -39,5 +40,8 @@ struct TerrainOptions {
   bool force = false;
   std::string source;  // As in ImportStart.
 };
+
+// InvalidArgument if a value is out of range or the options contradict each other. Reads no file.
+absl::Status CheckTerrainOptions(const TerrainOptions& options);
 
 }  // namespace vicinity::cli

@@ -1,4 +1,4 @@
-#include "cli/import/ascii_grid_check.h"
+#include "cli/import/formats/ascii_grid_check.h"
 
 #include <algorithm>
 #include <array>

@@ -1,21 +1,26 @@
-#include "cli/import/gdal_raster.h"
+#include "cli/import/formats/gdal_raster.h"
+
+#include <cpl_conv.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <limits>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "cli/import/gdal_file.h"
-#include "cli/import/georeference.h"
-#include "cli/import/png_byte_order.h"
+#include "cli/import/formats/gdal_file.h"
+#include "cli/import/formats/png_byte_order.h"
+#include "cli/import/formats/tall_strips.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
 namespace {
 
 constexpr int64_t kLeastCacheBytes = 32 << 20;
-constexpr int64_t kMostCacheBytes = 256 << 20;
+constexpr int64_t kMostCacheBytes = 128 << 20;
 
 std::string Structure(GDALRasterBandH band, const char* key) {
   const char* value = GDALGetMetadataItem(band, key, "IMAGE_STRUCTURE");
@@ -34,11 +39,29 @@ std::optional<double> MetresPerUnit(GDALRasterBandH band) {
   return std::nullopt;
 }
 
+std::optional<Placement> PlacementOf(GDALDatasetH dataset) {
+  Placement placement;
+  // Some writers store the identity to say that there is no georeferencing.
+  constexpr std::array<double, 6> kIdentity = {0, 1, 0, 0, 0, 1};
+  OGRSpatialReferenceH system = GDALGetSpatialRef(dataset);
+  if (GDALGetGeoTransform(dataset, placement.transform.data()) != CE_None ||
+      (placement.transform == kIdentity && system == nullptr)) {
+    return std::nullopt;
+  }
+  constexpr std::array<const char*, 2> kOptions = {"FORMAT=WKT2_2019", nullptr};
+  char* text = nullptr;
+  if (system != nullptr && OSRExportToWktEx(system, &text, kOptions.data()) == OGRERR_NONE) {
+    placement.system = text;
+  }
+  CPLFree(text);
+  return placement;
+}
+
 // In an image, the palette holds the values. In a georeferenced grid it only colours them for display.
-GDALColorTableH ValuePalette(GDALDatasetH dataset, const Georeference& georeference) {
+GDALColorTableH ValuePalette(GDALDatasetH dataset, bool georeferenced) {
   const bool png = DriverOf(dataset) == "PNG";
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-  const bool image = png || (!georeference.spacing && GDALGetRasterDataType(band) == GDT_Byte);
+  const bool image = png || (!georeferenced && GDALGetRasterDataType(band) == GDT_Byte);
   return image ? GDALGetRasterColorTable(band) : nullptr;
 }
 
@@ -61,16 +84,13 @@ class GdalRaster final : public Raster {
     const GDALDataType type = GDALGetRasterDataType(band_);
     info_.width = GDALGetRasterXSize(dataset_.get());
     info_.height = GDALGetRasterYSize(dataset_.get());
-    info_.georeference = ReadGeoreference(dataset_.get());
+    info_.placement = PlacementOf(dataset_.get());
     info_.scale = GDALGetRasterScale(band_, nullptr);
     info_.offset = GDALGetRasterOffset(band_, nullptr);
     info_.metres_per_unit = MetresPerUnit(band_);
     info_.single_precision = type == GDT_Float32;
     signed_bytes_ = Structure(band_, "PIXELTYPE") == "SIGNEDBYTE";
     swapped_ = IsReadByteSwapped(path_, dataset_.get());
-    // A mask that GDAL derives from swapped values is wrong; MarkNoData() stands in for it.
-    const int mask = GDALGetMaskFlags(band_);
-    masked_ = mask != GMF_ALL_VALID && !(swapped_ && (mask & GMF_NODATA) != 0);
     info_.is_signed = signed_bytes_ || GDALDataTypeIsSigned(type) != 0;
     if (GDALDataTypeIsInteger(type) != 0) {
       const int declared = std::atoi(Structure(band_, "NBITS").c_str());
@@ -78,10 +98,21 @@ class GdalRaster final : public Raster {
     }
     // Web tiles that were merged or reprojected do not always say that their bands are colours.
     const bool colour = GDALGetRasterColorInterpretation(band_) == GCI_RedBand || type == GDT_Byte;
-    if (colour && GDALGetRasterCount(dataset_.get()) >= 3) bands_ = 3;
-    palette_ = bands_ == 1 ? ValuePalette(dataset_.get(), info_.georeference) : nullptr;
+    const int all_bands = GDALGetRasterCount(dataset_.get());
+    if (colour && all_bands >= 3) bands_ = std::min(all_bands, 4);
+    info_.has_other_channels = all_bands > bands_;
+    palette_ = bands_ == 1 ? ValuePalette(dataset_.get(), info_.placement.has_value()) : nullptr;
     if (palette_ != nullptr) info_.integer_bits = 8;
-    info_.channels = palette_ != nullptr ? 3 : bands_;
+    info_.channels = palette_ != nullptr ? 4 : bands_;
+
+    const size_t row_bytes = info_.width * all_bands * GDALGetDataTypeSizeBytes(type);
+    if (DriverOf(dataset_.get()) == "GTiff" && TallStrips::AreIn(path_, row_bytes))
+      tall_row_bytes_ = row_bytes;
+    // A mask that GDAL derives from the values is wrong if it swaps them, and makes it load any tall strip.
+    const int mask = GDALGetMaskFlags(band_);
+    const bool tall = tall_row_bytes_ > 0;
+    tall_alpha_ = tall && (mask & GMF_ALPHA) != 0;
+    masked_ = mask != GMF_ALL_VALID && !tall_alpha_ && !((swapped_ || tall) && (mask & GMF_NODATA) != 0);
   }
 
   const RasterInfo& info() const override { return info_; }
@@ -93,11 +124,15 @@ class GdalRaster final : public Raster {
     const GSpacing stride = GSpacing{sizeof(double)} * info_.channels;
     rows.values.resize(info_.width * count * info_.channels);
     rows.valid.assign(info_.width * count, 1);
+    SizeCache(dataset_.get());
+    VIC_RETURN_IF_ERROR(
+        tall_row_bytes_ > 0 ? ReadTallStrips(first_row, count, rows) : CheckedRead(path_, [&] {
+          return GDALDatasetRasterIOEx(dataset_.get(), GF_Read, 0, top, width, height, rows.values.data(),
+                                       width, height, GDT_Float64, bands_, nullptr, stride, stride * width,
+                                       sizeof(double), nullptr);
+        }));
     VIC_RETURN_IF_ERROR(CheckedRead(path_, [&] {
-      const CPLErr result = GDALDatasetRasterIOEx(dataset_.get(), GF_Read, 0, top, width, height,
-                                                  rows.values.data(), width, height, GDT_Float64, bands_,
-                                                  nullptr, stride, stride * width, sizeof(double), nullptr);
-      if (result != CE_None || !masked_) return result;
+      if (!masked_) return CE_None;
       return GDALRasterIO(GDALGetMaskBand(band_), GF_Read, 0, top, width, height, rows.valid.data(), width,
                           height, GDT_Byte, 0, 0);
     }));
@@ -113,9 +148,32 @@ class GdalRaster final : public Raster {
   }
 
  private:
+  absl::Status ReadTallStrips(int64_t first_row, int64_t count, RasterRows& rows) {
+    if (strips_ == nullptr) {
+      VIC_ASSIGN_OR_RETURN(strips_, TallStrips::Open(path_, tall_row_bytes_));
+    }
+    const GDALDataType type = GDALGetRasterDataType(band_);
+    const int bytes = GDALGetDataTypeSizeBytes(type);
+    const int stride = bytes * GDALGetRasterCount(dataset_.get());
+    std::vector<std::byte> stored(tall_row_bytes_);
+    for (int64_t row = 0; row < count; ++row) {
+      VIC_RETURN_IF_ERROR(strips_->ReadRow(first_row + row, stored.data()));
+      for (int band = 0; band < bands_; ++band) {
+        GDALCopyWords64(&stored[band * bytes], type, stride,
+                        &rows.values[row * info_.width * info_.channels + band], GDT_Float64,
+                        static_cast<int>(sizeof(double)) * info_.channels, info_.width);
+      }
+      if (tall_alpha_) {
+        GDALCopyWords64(&stored[stride - bytes], type, stride, &rows.valid[row * info_.width], GDT_Byte, 1,
+                        info_.width);
+      }
+    }
+    return absl::OkStatus();
+  }
+
   absl::Status ApplyPalette(RasterRows& rows) const {
     for (size_t i = 0; i < rows.valid.size(); ++i) {
-      double* sample = &rows.values[3 * i];
+      double* sample = &rows.values[4 * i];
       const GDALColorEntry* colour = GDALGetColorEntry(palette_, static_cast<int>(sample[0]));
       if (colour == nullptr) {
         return absl::DataLossError(
@@ -124,6 +182,7 @@ class GdalRaster final : public Raster {
       sample[0] = colour->c1;
       sample[1] = colour->c2;
       sample[2] = colour->c3;
+      sample[3] = colour->c4;
       if (colour->c4 == 0) rows.valid[i] = 0;
     }
     return absl::OkStatus();
@@ -132,8 +191,11 @@ class GdalRaster final : public Raster {
   // GDAL's mask leaves out the nodata value if the file has a mask of its own, or signed bytes.
   void MarkNoData(RasterRows& rows) const {
     int declared = 0;
-    const double nodata = GDALGetRasterNoDataValue(band_, &declared);
+    double nodata = GDALGetRasterNoDataValue(band_, &declared);
     if (declared == 0 || bands_ != 1) return;
+    if (info_.single_precision && std::abs(nodata) <= std::numeric_limits<float>::max()) {
+      nodata = static_cast<float>(nodata);
+    }
     for (size_t i = 0; i < rows.valid.size(); ++i) {
       if (rows.values[i] == nodata) rows.valid[i] = 0;
     }
@@ -147,6 +209,9 @@ class GdalRaster final : public Raster {
   bool signed_bytes_ = false;
   bool swapped_ = false;
   bool masked_ = false;
+  size_t tall_row_bytes_ = 0;  // 0 unless `strips_` reads the samples in place of GDAL.
+  bool tall_alpha_ = false;
+  std::unique_ptr<TallStrips> strips_;
   RasterInfo info_;
 };
 
@@ -157,7 +222,6 @@ absl::StatusOr<std::unique_ptr<Raster>> OpenGdalRaster(const std::string& path) 
   if (GDALDataTypeIsComplex(GDALGetRasterDataType(GDALGetRasterBand(dataset.get(), 1))) != 0) {
     return absl::InvalidArgumentError(absl::StrCat(path, " holds complex numbers, not heights."));
   }
-  SizeCache(dataset.get());
   return std::make_unique<GdalRaster>(path, std::move(dataset));
 }
 

@@ -8,7 +8,8 @@
 
 namespace vicinity::cli {
 
-// Opens a local file through GDAL, which it sets up for the whole process. Errors begin with `path`.
+// Opens a local file through GDAL, which it sets up for the whole process. Errors begin with `path`, and an
+// unknown format is Unimplemented.
 absl::StatusOr<std::unique_ptr<Raster>> OpenGdalRaster(const std::string& path);
 
 }  // namespace vicinity::cli

@@ -1,20 +1,19 @@
-#include "cli/import/gdal_file.h"
+#include "cli/import/formats/gdal_file.h"
 
 #include <cpl_conv.h>
 #include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <string_view>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "cli/import/ascii_grid_check.h"
+#include "cli/import/formats/ascii_grid_check.h"
+#include "cli/import/formats/file_checks.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
@@ -32,7 +31,51 @@ constexpr auto kLocalDrivers = std::to_array<std::string_view>(
 constexpr std::array kSignsOfDamage = {"premature", "truncat",   "io error",   "not enough",
                                        "corrupt",   "too short", "end of file"};
 
+void KeepFirstComplaint(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+  std::string& complaint = *static_cast<std::string*>(CPLGetErrorHandlerUserData());
+  const std::string lower = absl::AsciiStrToLower(message);
+  const auto mentions = [&](const char* sign) { return absl::StrContains(lower, sign); };
+  const bool serious =
+      level >= CE_Failure || (level == CE_Warning && std::ranges::any_of(kSignsOfDamage, mentions));
+  if (serious && complaint.empty()) {
+    complaint = std::string(absl::StripSuffix(absl::StripAsciiWhitespace(message), "."));
+    std::ranges::replace(complaint, '\n', ' ');
+  }
+}
+
+absl::Status NotRecognised(const std::string& path, uint64_t size) {
+  if (absl::EndsWithIgnoreCase(path, ".hgt")) {
+    const bool whole = size == uint64_t{2} * 1201 * 1201 || size == uint64_t{2} * 3601 * 3601;
+    return whole ? UnnamedSrtmTile(path) : DamagedSrtmTile(path, size);
+  }
+  const std::string start = FirstBytes(path, 3);
+  if (start == "\xEF\xBB\xBF" || start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        path,
+        " is text that begins with a byte-order mark. If it is a grid of heights, save it as plain ASCII."));
+  }
+  return absl::UnimplementedError(
+      absl::StrCat(path,
+                   " is not a heightmap in a format that Vicinity reads. Convert it to GeoTIFF, 16-bit PNG "
+                   "or EXR; if it is bare samples, give --size WxH."));
+}
+
+// ENVI and classic netCDF files are read as zeros past their end, without a word.
+absl::Status CheckLength(const std::string& path, uint64_t size, GDALDatasetH dataset) {
+  const bool envi =
+      DriverOf(dataset) == "ENVI" && GDALGetMetadataItem(dataset, "file_compression", "ENVI") == nullptr;
+  if (!envi && FirstBytes(path, 3) != "CDF") return absl::OkStatus();
+  const uint64_t needed = uint64_t{1} * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset) *
+                          GDALGetRasterCount(dataset) *
+                          GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
+  if (size >= needed) return absl::OkStatus();
+  return Damaged(path, absl::StrCat(size, " bytes, where its samples take ", needed));
+}
+
+}  // namespace
+
 void SetUpGdal() {
+  if (GDALGetDriverCount() > 0) return;
   CPLSetErrorHandler(CPLQuietErrorHandler);
   // Its fast path holds the whole image, and takes a short one for complete.
   CPLSetConfigOption("GDAL_PNG_WHOLE_IMAGE_OPTIM", "NO");
@@ -48,19 +91,6 @@ void SetUpGdal() {
   }
 }
 
-void KeepFirstComplaint(CPLErr level, CPLErrorNum /*number*/, const char* message) {
-  std::string& complaint = *static_cast<std::string*>(CPLGetErrorHandlerUserData());
-  const std::string lower = absl::AsciiStrToLower(message);
-  const auto mentions = [&](const char* sign) { return absl::StrContains(lower, sign); };
-  const bool serious =
-      level >= CE_Failure || (level == CE_Warning && std::ranges::any_of(kSignsOfDamage, mentions));
-  if (serious && complaint.empty()) {
-    complaint = std::string(absl::StripSuffix(absl::StripAsciiWhitespace(message), "."));
-    std::ranges::replace(complaint, '\n', ' ');
-  }
-}
-
-// GDAL's first error during `call`, or warning of damage. Empty if there is none.
 std::string ComplaintOf(const std::function<void()>& call) {
   std::string complaint;
   CPLPushErrorHandlerEx(KeepFirstComplaint, &complaint);
@@ -69,81 +99,12 @@ std::string ComplaintOf(const std::function<void()>& call) {
   return complaint;
 }
 
-absl::Status Damaged(const std::string& path, const std::string& detail) {
-  return absl::DataLossError(
-      absl::StrCat(path, " is truncated or damaged (", detail, "). Download or export it again."));
-}
-
-// Returns the file's size.
-absl::StatusOr<uint64_t> CheckFile(const std::string& path, const fs::path& absolute) {
-  std::error_code error;
-  const fs::file_status status = fs::status(path, error);
-  if (absolute.native().starts_with("/vsi") || (error && absl::StrContains(path, "://"))) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, " is not a local file. Download or unpack it, and import the copy."));
-  }
-  if (error) return absl::NotFoundError(absl::StrCat("Cannot read ", path, ": ", error.message(), "."));
-  if (!fs::is_regular_file(status)) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(path, fs::is_directory(status) ? " is a directory" : " is a pipe or a device",
-                     ". Name a heightmap file."));
-  }
-  if (!std::ifstream(path)) {
-    return absl::PermissionDeniedError(
-        absl::StrCat("Cannot read ", path, ": ", std::generic_category().message(errno), "."));
-  }
-  const uint64_t size = fs::file_size(path, error);
-  if (size == 0)
-    return absl::InvalidArgumentError(absl::StrCat(path, " is empty. Download or export it again."));
-  return size;
-}
-
-std::string FirstBytes(const std::string& path) {
-  std::array<char, 3> bytes{};
-  std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
-  return {bytes.data(), bytes.size()};
-}
-
-absl::Status NotRecognised(const std::string& path, uint64_t size) {
-  if (absl::EndsWithIgnoreCase(path, ".hgt")) {
-    const bool whole = size == uint64_t{2} * 1201 * 1201 || size == uint64_t{2} * 3601 * 3601;
-    if (!whole)
-      return Damaged(path, absl::StrCat(size, " bytes, where an SRTM tile has 2884802 or 25934402"));
-    return absl::InvalidArgumentError(absl::StrCat(
-        path,
-        ": only its name tells where an SRTM tile lies. Name it for its corner again, as in N44W072.hgt."));
-  }
-  const std::string start = FirstBytes(path);
-  if (start == "\xEF\xBB\xBF" || start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    return absl::InvalidArgumentError(absl::StrCat(
-        path,
-        " is text that begins with a byte-order mark. If it is a grid of heights, save it as plain ASCII."));
-  }
-  return absl::InvalidArgumentError(absl::StrCat(path,
-                                                 " is not a heightmap in a format that Vicinity reads. "
-                                                 "Convert it to GeoTIFF, 16-bit PNG or ESRI ASCII."));
-}
-
-// ENVI and classic netCDF files are read as zeros past their end, without a word.
-absl::Status CheckLength(const std::string& path, uint64_t size, GDALDatasetH dataset) {
-  const bool envi =
-      DriverOf(dataset) == "ENVI" && GDALGetMetadataItem(dataset, "file_compression", "ENVI") == nullptr;
-  if (!envi && FirstBytes(path) != "CDF") return absl::OkStatus();
-  const uint64_t needed = uint64_t{1} * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset) *
-                          GDALGetRasterCount(dataset) *
-                          GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
-  if (size >= needed) return absl::OkStatus();
-  return Damaged(path, absl::StrCat(size, " bytes, where its samples take ", needed));
-}
-
-}  // namespace
-
 absl::StatusOr<Dataset> OpenDataset(const std::string& path) {
   // An absolute path cannot be taken for a driver's connection string.
   std::error_code ignored;
   const fs::path absolute = fs::absolute(path, ignored);
-  VIC_ASSIGN_OR_RETURN(const uint64_t size, CheckFile(path, absolute));
-  if (GDALGetDriverCount() == 0) SetUpGdal();
+  VIC_ASSIGN_OR_RETURN(const uint64_t size, CheckFile(path));
+  SetUpGdal();
 
   Dataset dataset;
   const std::string complaint = ComplaintOf([&] {

@@ -1,4 +1,4 @@
-#include "cli/import/png_byte_order.h"
+#include "cli/import/formats/png_byte_order.h"
 
 #include <cpl_vsi.h>
 
@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <fstream>
 
-#include "cli/import/gdal_file.h"
+#include "cli/import/formats/gdal_file.h"
 
 namespace vicinity::cli {
 namespace {

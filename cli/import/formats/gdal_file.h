@@ -17,7 +17,13 @@ struct CloseDataset {
 };
 using Dataset = std::unique_ptr<void, CloseDataset>;
 
-// The result has at least one band. Errors begin with `path`.
+// For the whole process. Only the first call does anything.
+void SetUpGdal();
+
+// GDAL's first error during `call`, or warning of damage. Empty if there is none.
+std::string ComplaintOf(const std::function<void()>& call);
+
+// The result has at least one band. Errors begin with `path`, and an unknown format is Unimplemented.
 absl::StatusOr<Dataset> OpenDataset(const std::string& path);
 
 // GDAL's short name for the format.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "proto/layers.h"
+
+namespace vicinity::cli {
+
+enum class ExportFormat { kTiff, kR32 };
+
+// The options of `export terrain`, checked. docs/cli.md describes them.
+struct ExportOptions {
+  std::string file;
+  ExportFormat format = ExportFormat::kTiff;
+  std::string overlay;  // Empty for the base.
+  std::string layer = kHeightLayer;
+};
+
+}  // namespace vicinity::cli
