@@ -25,6 +25,11 @@ std::string TerrainText(const v1::Terrain& terrain) {
                                                       extent(0), extent(1)));
   text += Field("Spacing", absl::StrFormat("%.6g x %.6g m", grid.spacing[0], grid.spacing[1]));
   text += Field("Origin", absl::StrFormat("%.12g, %.12g", grid.origin[0], grid.origin[1]));
+  if (grid.first != glm::i64vec2(0, 0)) {
+    const glm::dvec2 start = grid.origin + glm::dvec2(grid.first) * grid.spacing;
+    text += Field("First sample", absl::StrFormat("%.12g, %.12g (column %d, row %d)", start.x, start.y,
+                                                  grid.first.x, grid.first.y));
+  }
   text +=
       Field("Heights", std::isnan(terrain.min_height())
                            ? "none"
@@ -49,6 +54,7 @@ Json TerrainJson(const v1::Terrain& terrain) {
                        {"depth", grid.depth()},
                        {"spacing", Json::Array({grid.spacing_x(), grid.spacing_z()})},
                        {"origin", Json::Array({grid.origin_x(), grid.origin_z()})},
+                       {"first", Json::Array({grid.first_x(), grid.first_z()})},
                        {"min", terrain.min_height()},
                        {"max", terrain.max_height()},
                        {"holes", terrain.holes()},

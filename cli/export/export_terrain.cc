@@ -1,8 +1,9 @@
 #include "cli/export/export_terrain.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
+#include <functional>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "cli/daemon_calls.h"

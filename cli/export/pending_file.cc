@@ -34,15 +34,17 @@ absl::StatusOr<std::unique_ptr<PendingFile>> PendingFile::Create(const std::stri
   if (fs::exists(old) && !fs::is_regular_file(old)) return CannotWrite(target, "it is not a file");
 
   const fs::path path = resolved.parent_path() / absl::StrCat(".vicinity-", std::random_device()(), ".part");
-  os::File file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.get() < 0) return CannotWrite(target, std::generic_category().message(errno));
+  // The handlers come first, so that the file never exists without them.
+  std::unique_ptr<PendingFile> pending(new PendingFile(resolved, path));
+  pending->file_ = os::File(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (pending->file_.get() < 0) return CannotWrite(target, std::generic_category().message(errno));
   if (fs::exists(old))
     fs::permissions(path, old.permissions() | fs::perms::owner_read | fs::perms::owner_write, error);
-  return std::unique_ptr<PendingFile>(new PendingFile(resolved, path, std::move(file)));
+  return pending;
 }
 
-PendingFile::PendingFile(fs::path target, fs::path path, os::File file)
-    : target_(std::move(target)), path_(std::move(path)), file_(std::move(file)) {
+PendingFile::PendingFile(fs::path target, fs::path path)
+    : target_(std::move(target)), path_(std::move(path)) {
   pending_path = path_.c_str();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, RemoveAndEnd) == SIG_IGN) std::signal(signal, SIG_IGN);
@@ -50,7 +52,7 @@ PendingFile::PendingFile(fs::path target, fs::path path, os::File file)
 }
 
 PendingFile::~PendingFile() {
-  unlink(path_.c_str());
+  if (file_.get() >= 0) unlink(path_.c_str());
   pending_path = nullptr;
 }
 

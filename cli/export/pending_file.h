@@ -24,7 +24,7 @@ class PendingFile {
   absl::Status Commit();
 
  private:
-  PendingFile(std::filesystem::path target, std::filesystem::path path, os::File file);
+  PendingFile(std::filesystem::path target, std::filesystem::path path);
 
   std::filesystem::path target_;
   std::filesystem::path path_;

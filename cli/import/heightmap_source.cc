@@ -1,6 +1,7 @@
 #include "cli/import/heightmap_source.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"

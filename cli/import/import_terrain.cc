@@ -1,6 +1,8 @@
 #include "cli/import/import_terrain.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <functional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -24,11 +26,20 @@ namespace {
 // Each is visited, even if it is empty.
 constexpr int64_t kMostRegions = 1 << 26;
 
-absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::string>& arguments) {
+absl::StatusOr<std::vector<std::string>> ExpandFolders(const TerrainOptions& options) {
+  const auto is_layer = [&](const std::string& path) {
+    std::error_code ignored;
+    return std::ranges::any_of(options.layers, [&](const LayerFile& layer) {
+      return std::filesystem::equivalent(path, layer.file, ignored);
+    });
+  };
   std::vector<std::string> paths;
-  for (const std::string& argument : arguments) {
-    const std::vector<std::string> files =
-        IsFolder(argument) ? HeightmapsIn(argument) : std::vector{argument};
+  for (const std::string& argument : options.files) {
+    std::vector<std::string> files = {argument};
+    if (IsFolder(argument)) {
+      files = HeightmapsIn(argument);
+      std::erase_if(files, is_layer);
+    }
     if (files.empty()) {
       return absl::InvalidArgumentError(absl::StrCat(
           argument,
@@ -40,7 +51,7 @@ absl::StatusOr<std::vector<std::string>> ExpandFolders(const std::vector<std::st
 }
 
 absl::StatusOr<TerrainSource> OpenSource(const TerrainOptions& options) {
-  VIC_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ExpandFolders(options.files));
+  VIC_ASSIGN_OR_RETURN(const std::vector<std::string> paths, ExpandFolders(options));
   const bool terrain3d = std::ranges::count(paths, ".res", ExtensionOf) > 0;
   VIC_ASSIGN_OR_RETURN(TerrainSource source,
                        terrain3d ? OpenTerrain3d(paths, options) : OpenHeightmaps(paths, options));

@@ -32,7 +32,7 @@ class RasterSheet final : public Sheet {
     const int64_t other = FileRow(rows.last);
     const Range wanted = {std::min(one, other), std::max(one, other)};
     // The row that neighbours share is kept: to step back one row, a PNG is decoded again from its start.
-    const Range kept = std::exchange(held_, {}).Intersect(wanted);
+    const Range kept = std::exchange(held_, Range()).Intersect(wanted);
     if (ring_ == nullptr) {
       VIC_ASSIGN_OR_RETURN(ring_, resources_->store.Allocate(capacity_ * row_bytes_));
     }

@@ -23,7 +23,7 @@ struct Window {
   }
 };
 
-// What the sheets of an import share, so that their number bounds neither its memory nor its descriptors.
+// What the sheets of an import share, so that its memory and descriptors do not grow with their number.
 struct SheetResources {
   SampleStore store;
   int files_left = 16;  // That may stay open between calls.

@@ -1,5 +1,8 @@
 find_package(GDAL CONFIG REQUIRED)
+find_package(OpenEXR CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 
 add_library(vicinity_cli_test_support STATIC cli_test.cc)
 target_link_libraries(vicinity_cli_test_support PUBLIC vicinity_test_support)
@@ -10,5 +13,8 @@ vicinity_test(cli_test
   PROGRAMS vicinity_cli vicinityd)
 vicinity_test(cli_import_test
   SOURCES bad_import_test.cc heightmap_files.cc import_test.cc real_heightmaps_test.cc
+    engine_files.cc export_test.cc import_formats_test.cc import_layers_test.cc import_library_test.cc
+    import_terrain3d_test.cc import_tiles_test.cc
   LIBRARIES vicinity_cli_test_support GDAL::GDAL ZLIB::ZLIB
+    vicinity_terrain_files OpenEXR::OpenEXR PkgConfig::libzip zstd::libzstd_shared
   PROGRAMS vicinity_cli vicinityd)

@@ -93,6 +93,29 @@ std::string Save(const std::string& path, const GeoTiff& tiff) {
   return path;
 }
 
+StoredTiff LoadTiff(const std::string& path) {
+  GDALAllRegister();
+  GDALDatasetH dataset = GDALOpen(path.c_str(), GA_ReadOnly);
+  EXPECT_NE(dataset, nullptr) << path;
+  if (dataset == nullptr) return {};
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  const GDALDataType type = GDALGetRasterDataType(band);
+  const int bytes = GDALGetDataTypeSizeBytes(type);
+  const int bands = GDALGetRasterCount(dataset);
+  const int height = GDALGetRasterYSize(dataset);
+  StoredTiff tiff = {.width = GDALGetRasterXSize(dataset)};
+  tiff.samples.resize(static_cast<size_t>(tiff.width) * height * bands * bytes);
+  EXPECT_EQ(GDALDatasetRasterIO(dataset, GF_Read, 0, 0, tiff.width, height, tiff.samples.data(), tiff.width,
+                                height, type, bands, nullptr, bands * bytes, 0, bytes),
+            CE_None);
+  GDALGetGeoTransform(dataset, tiff.transform.data());
+  int declared = 0;
+  const double nodata = GDALGetRasterNoDataValue(band, &declared);
+  if (declared != 0) tiff.nodata = nodata;
+  GDALClose(dataset);
+  return tiff;
+}
+
 std::vector<int> Rough(int width, int height) {
   std::mt19937 random(1);
   std::vector<int> values(static_cast<size_t>(width) * height);

@@ -42,6 +42,15 @@ struct GeoTiff {
 // Returns `path`.
 std::string Save(const std::string& path, const GeoTiff& tiff);
 
+struct StoredTiff {
+  int width = 0;
+  std::string samples;  // In the file's own type, with a pixel's channels side by side.
+  std::array<double, 6> transform{};
+  std::optional<double> nodata;
+};
+
+StoredTiff LoadTiff(const std::string& path);
+
 // Uneven whole numbers from 0 to 65535, row by row.
 std::vector<int> Rough(int width, int height);
 

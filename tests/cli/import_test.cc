@@ -45,11 +45,8 @@ TEST_F(ImportTest, ReadsEveryLayoutOfGeoTiffUnderAnyName) {
 }
 
 TEST_F(ImportTest, ReadsAnSrtmTile) {
-  std::string tile;
-  for (int i = 0; i < 1201 * 1201; ++i) {
-    const int height = i == 1 ? -32768 : i % 1201 - 2 * (i / 1201);
-    tile += {static_cast<char>(height >> 8), static_cast<char>(height)};
-  }
+  std::string tile = SrtmTile();
+  tile.replace(2, 2, Raw<int16_t>(std::vector{-32768}, true));
   const Json imported = Import(Write("S01E010.hgt", tile));
   EXPECT_EQ(Warnings(imported), "");
   // A degree at the equator is 111,320 m along it and 110,574 m across it.
@@ -187,6 +184,21 @@ TEST_F(ImportTest, WarnsOfWhatLooksWrong) {
               HasSubstr("--height-scale 0.3048"));
   EXPECT_THAT(warnings(GeoTiff{.transform = {{10, 0.001, 0, 60, 0, -0.001}}}), HasSubstr("taken as degrees"));
   EXPECT_THAT(warnings(GeoTiff{.transform = {{0, 3, 4, 0, 4, -3}}}), HasSubstr("rotated"));
+}
+
+TEST_F(ImportTest, SaysHowLargeTheTerrainIsAndWhereItsHighestPointLies) {
+  GeoTiff tiff = {.width = 41, .height = 3, .values = std::vector<double>(123)};
+  tiff.values[41 + 35] = tiff.values[2 * 41 + 1] = 77;
+  const Arguments call = {"import",    "terrain",       Save(Path("map.tif"), tiff),
+                          "--spacing", "100,2000",      "--origin",
+                          "-500,7",    "--region-size", "32"};
+  const Json imported = Run(call);
+  EXPECT_EQ(imported["size_km"], Json({4, 4}));
+  EXPECT_EQ(imported["highest"],
+            Json({{"height", 77}, {"x", 3000}, {"z", 2007}, {"column", 35}, {"row", 1}}));
+  EXPECT_THAT(world_.Cli(call).out,
+              AllOf(HasSubstr("4.0 km x 4.0 km"), HasSubstr("77 m at x 3000, z 2007 (column 35, row 1)"),
+                    HasSubstr("Changed")));
 }
 
 TEST_F(ImportTest, ADryRunForetellsTheImportAndCreatesNothing) {

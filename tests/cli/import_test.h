@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstring>
+
 #include "tests/cli/cli_test.h"
+#include "tests/cli/engine_files.h"
 #include "tests/cli/heightmap_files.h"
 
 namespace vicinity::test {
@@ -16,6 +19,26 @@ class ImportTest : public CliTest {
   }
   Json Import(const GeoTiff& tiff, const Arguments& options = {}) const {
     return Import(Save(Path("map.tif"), tiff), options);
+  }
+
+  // These two give every sample, row by row.
+  std::vector<float> ExportedHeights() const {
+    Run({"export", "terrain", Path("exported.r32")});
+    const std::string bytes = ReadFile(Path("exported.r32"));
+    std::vector<float> heights(bytes.size() / sizeof(float));
+    std::memcpy(heights.data(), bytes.data(), heights.size() * sizeof(float));
+    return heights;
+  }
+  StoredTiff ExportedLayer(const std::string& layer) const {
+    Run({"export", "terrain", Path("exported.tif"), "--layer", layer});
+    return LoadTiff(Path("exported.tif"));
+  }
+
+  // Runs `vicinity` under `ulimit LIMIT`. A file that grows too large fails as on a full disk.
+  Outcome RunLimited(const std::string& limit, Arguments arguments) const {
+    arguments.insert(arguments.begin(), {"sh", "-c", "trap '' XFSZ; ulimit " + limit + "; exec \"$@\"", "sh",
+                                         Program("vicinity"), "-w", world_.path()});
+    return RunProgram(arguments);
   }
 };
 
