@@ -35,6 +35,12 @@ void AddExport(Command& program, const Globals& globals,
   command.Option("--layer", "NAME", options->layer, "The layer to write (default height)");
   command.Action([&globals, options, export_terrain]() -> absl::Status {
     VIC_ASSIGN_OR_RETURN(options->format, FormatOf(options->file));
+    if (const absl::Status valid = ValidateOverlayName(options->overlay); !valid.ok()) {
+      return UsageError(std::string(valid.message()));
+    }
+    if (const absl::Status valid = ValidateLayer({options->layer}); !valid.ok()) {
+      return UsageError(std::string(valid.message()));
+    }
     VIC_RETURN_IF_ERROR(globals.CheckTarget());
     return export_terrain(*options);
   });

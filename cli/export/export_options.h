@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "common/overlay_name.h"
 #include "proto/layers.h"
 
 namespace vicinity::cli {
@@ -12,7 +13,7 @@ enum class ExportFormat { kTiff, kR32 };
 struct ExportOptions {
   std::string file;
   ExportFormat format = ExportFormat::kTiff;
-  std::string overlay;  // Empty for the base.
+  std::string overlay = kBaseOverlay;
   std::string layer = kHeightLayer;
 };
 

@@ -58,9 +58,9 @@ absl::StatusOr<TileLayout> FindTiles(const std::vector<std::string>& paths, cons
 
 void AddTile(const Tile& tile, const TerrainOptions& options, const std::shared_ptr<HeightTally>& tally,
              TerrainSource& source) {
-  Window window = tile.window;
+  Rect window = tile.window;
   const int64_t last_row = source.grid.size.y - 1;
-  if (options.flip_rows) window.rows = {last_row - window.rows.last, last_row - window.rows.first};
+  if (options.flip_rows) window.z = {last_row - window.z.last, last_row - window.z.first};
   const Orientation orientation = OrientationOf(tile.file.info.placement);
   const auto decode = [decoder = HeightDecoder(tile.file.info, options), tally](
                           const RasterRows& rows, std::span<std::byte> samples) {

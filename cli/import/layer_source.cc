@@ -138,7 +138,7 @@ absl::Status AddLayer(const LayerFile& layer, const TerrainOptions& options, Ter
   // An image with no georeferencing was painted over the heightmap as that is stored.
   const Orientation orientation = OrientationOf(file.info.placement ? file.info.placement : source.placement);
   source.sheets.push_back(MakeRasterSheet(
-      file, {grid.Samples(0, 0), grid.Samples(1, 0)}, std::ssize(source.layers) - 1,
+      file, DataOf(grid), std::ssize(source.layers) - 1,
       {SampleBytes(type), decode, orientation.south_first != options.flip_rows, orientation.east_first},
       grid.region_size, *source.resources));
   source.reviews.emplace_back([name = file.name, type, misfits]() -> std::vector<std::string> {

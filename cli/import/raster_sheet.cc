@@ -18,14 +18,14 @@ bool AreAlike(const RasterInfo& a, const RasterInfo& b) {
 
 class RasterSheet final : public Sheet {
  public:
-  RasterSheet(RasterFile file, const Window& window, int64_t layer, Conversion conversion, int region_size,
+  RasterSheet(RasterFile file, const Rect& window, int64_t layer, Conversion conversion, int region_size,
               SheetResources& resources)
       : Sheet({file.name, window, {layer, layer}}),
         file_(std::move(file)),
         conversion_(std::move(conversion)),
         resources_(&resources),
         capacity_(std::min<int64_t>(region_size + 1, file_.info.height)),
-        row_bytes_(window.columns.size() * conversion_.sample_bytes) {}
+        row_bytes_(window.x.size() * conversion_.sample_bytes) {}
 
   absl::Status Hold(const Range& rows) override {
     const int64_t one = FileRow(rows.first);
@@ -51,14 +51,14 @@ class RasterSheet final : public Sheet {
 
   absl::Status Copy(int64_t /*layer*/, int64_t column, int64_t row,
                     std::span<std::byte> samples) const override {
-    const uint64_t skipped = (column - place().window.columns.first) * conversion_.sample_bytes;
+    const uint64_t skipped = (column - place().window.x.first) * conversion_.sample_bytes;
     return ring_->Read(Offset(FileRow(row)) + skipped, samples);
   }
 
  private:
   int64_t FileRow(int64_t row) const {
     const int64_t last = file_.info.height - 1;
-    const int64_t index = std::min(row - place().window.rows.first, last);
+    const int64_t index = std::min(row - place().window.z.first, last);
     return conversion_.reverse_rows ? last - index : index;
   }
 
@@ -119,7 +119,7 @@ class RasterSheet final : public Sheet {
 
 }  // namespace
 
-std::unique_ptr<Sheet> MakeRasterSheet(RasterFile file, const Window& window, int64_t layer,
+std::unique_ptr<Sheet> MakeRasterSheet(RasterFile file, const Rect& window, int64_t layer,
                                        Conversion conversion, int region_size, SheetResources& resources) {
   return std::make_unique<RasterSheet>(std::move(file), window, layer, std::move(conversion), region_size,
                                        resources);

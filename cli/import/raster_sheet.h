@@ -21,7 +21,7 @@ struct Conversion {
 
 // The window may be larger than the raster: its last row and column then repeat. `resources` must outlive the
 // sheet.
-std::unique_ptr<Sheet> MakeRasterSheet(RasterFile file, const Window& window, int64_t layer,
+std::unique_ptr<Sheet> MakeRasterSheet(RasterFile file, const Rect& window, int64_t layer,
                                        Conversion conversion, int region_size, SheetResources& resources);
 
 }  // namespace vicinity::cli

@@ -16,13 +16,17 @@ Range AllSamples(const Grid& grid, int64_t region) {
   return {region * grid.region_size, (region + 1) * grid.region_size};
 }
 
+bool Holds(const Rect& samples, int64_t column, int64_t row) {
+  return samples.x.Contains(column) && samples.z.Contains(row);
+}
+
 std::span<float> AsHeights(std::span<std::byte> samples) {
   return {reinterpret_cast<float*>(samples.data()), samples.size() / sizeof(float)};
 }
 
 }  // namespace
 
-Window OwnSamples(const Grid& grid, int32_t x, int32_t z) {
+Rect OwnSamples(const Grid& grid, int32_t x, int32_t z) {
   const auto along = [&](int axis, int64_t region) {
     Range samples = AllSamples(grid, region);
     if (region != grid.Regions(axis, 0).last) --samples.last;
@@ -34,7 +38,7 @@ Window OwnSamples(const Grid& grid, int32_t x, int32_t z) {
 absl::StatusOr<bool> RegionCutter::Cut(int32_t x, int32_t z, std::span<const std::span<std::byte>> layers) {
   if (z != z_) VIC_RETURN_IF_ERROR(MoveTo(z));
   const Grid& grid = source_->grid;
-  const Window own = OwnSamples(grid, x, z);
+  const Rect own = OwnSamples(grid, x, z);
   const auto gives_heights = [&](size_t sheet) {
     const SheetPlace& place = source_->sheets[sheet]->place();
     return place.layers.Contains(0) && !place.window.Intersect(own).empty();
@@ -43,21 +47,19 @@ absl::StatusOr<bool> RegionCutter::Cut(int32_t x, int32_t z, std::span<const std
 
   std::ranges::fill(AsHeights(layers[0]), NAN);
   for (const std::span<std::byte> layer : layers.subspan(1)) std::ranges::fill(layer, std::byte{0});
-  const Window region = {AllSamples(grid, x), AllSamples(grid, z)};
+  const Rect region = SpanOf(grid, {0, x, z});
   for (const size_t index : held_) {
     const Sheet& sheet = *source_->sheets[index];
-    const Window part = sheet.place().window.Intersect(region);
+    const Rect part = sheet.place().window.Intersect(region);
     for (int64_t layer = sheet.place().layers.first; layer <= sheet.place().layers.last && !part.empty();
          ++layer) {
       const size_t bytes = SampleBytes(source_->layers[layer].type);
-      for (int64_t row = part.rows.first; row <= part.rows.last; ++row) {
-        const size_t first =
-            (row - region.rows.first) * grid.side() + part.columns.first - region.columns.first;
-        const std::span<std::byte> samples =
-            layers[layer].subspan(first * bytes, part.columns.size() * bytes);
+      for (int64_t row = part.z.first; row <= part.z.last; ++row) {
+        const size_t first = (row - region.z.first) * grid.side() + part.x.first - region.x.first;
+        const std::span<std::byte> samples = layers[layer].subspan(first * bytes, part.x.size() * bytes);
         VIC_RETURN_IF_ERROR(layer == 0 && index != held_[0]
-                                ? Merge(index, part.columns.first, row, own, AsHeights(samples))
-                                : sheet.Copy(layer, part.columns.first, row, samples));
+                                ? Merge(index, part.x.first, row, own, AsHeights(samples))
+                                : sheet.Copy(layer, part.x.first, row, samples));
       }
     }
   }
@@ -69,7 +71,7 @@ absl::Status RegionCutter::MoveTo(int32_t z) {
   held_.clear();
   for (size_t index = 0; index < source_->sheets.size(); ++index) {
     Sheet& sheet = *source_->sheets[index];
-    if (sheet.place().window.rows.Intersect(rows).empty()) {
+    if (sheet.place().window.z.Intersect(rows).empty()) {
       sheet.Release();
     } else {
       held_.push_back(index);
@@ -77,13 +79,13 @@ absl::Status RegionCutter::MoveTo(int32_t z) {
   }
   for (const size_t index : held_) {
     Sheet& sheet = *source_->sheets[index];
-    VIC_RETURN_IF_ERROR(sheet.Hold(sheet.place().window.rows.Intersect(rows)));
+    VIC_RETURN_IF_ERROR(sheet.Hold(sheet.place().window.z.Intersect(rows)));
   }
   z_ = z;
   return absl::OkStatus();
 }
 
-absl::Status RegionCutter::Merge(size_t sheet, int64_t column, int64_t row, const Window& own,
+absl::Status RegionCutter::Merge(size_t sheet, int64_t column, int64_t row, const Rect& own,
                                  std::span<float> heights) {
   incoming_.resize(heights.size());
   VIC_RETURN_IF_ERROR(
@@ -91,11 +93,11 @@ absl::Status RegionCutter::Merge(size_t sheet, int64_t column, int64_t row, cons
   for (size_t i = 0; i < heights.size(); ++i, ++column) {
     if (std::isnan(heights[i])) heights[i] = incoming_[i];
     const double difference = std::abs(static_cast<double>(heights[i]) - incoming_[i]);
-    if (!(difference > 0) || !own.Contains(column, row)) continue;
+    if (!(difference > 0) || !Holds(own, column, row)) continue;
     const auto won = [&](size_t other) {
       float height = NAN;
       const Sheet& candidate = *source_->sheets[other];
-      return candidate.place().window.Contains(column, row) &&
+      return Holds(candidate.place().window, column, row) &&
              candidate.Copy(0, column, row, std::as_writable_bytes(std::span(&height, 1))).ok() &&
              !std::isnan(height);
     };

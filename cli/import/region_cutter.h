@@ -16,7 +16,7 @@ namespace vicinity::cli {
 
 // The samples that count as those of level-0 region (x, z). A shared edge goes with the region on its high
 // side.
-Window OwnSamples(const Grid& grid, int32_t x, int32_t z);
+Rect OwnSamples(const Grid& grid, int32_t x, int32_t z);
 
 // Cuts a source into regions, holding the samples of one row of regions at a time.
 class RegionCutter {
@@ -41,7 +41,7 @@ class RegionCutter {
 
   absl::Status MoveTo(int32_t z);
   // Fills the holes in `heights`, which start at (column, row), from a sheet.
-  absl::Status Merge(size_t sheet, int64_t column, int64_t row, const Window& own, std::span<float> heights);
+  absl::Status Merge(size_t sheet, int64_t column, int64_t row, const Rect& own, std::span<float> heights);
 
   const TerrainSource* source_;
   std::optional<int32_t> z_;

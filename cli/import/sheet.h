@@ -7,21 +7,9 @@
 
 #include "absl/status/status.h"
 #include "cli/import/sample_store.h"
-#include "proto/grid.h"
+#include "proto/rect.h"
 
 namespace vicinity::cli {
-
-// A rectangle of samples, by the indices of Grid.
-struct Window {
-  Range columns;
-  Range rows;
-
-  bool empty() const { return columns.empty() || rows.empty(); }
-  bool Contains(int64_t column, int64_t row) const { return columns.Contains(column) && rows.Contains(row); }
-  Window Intersect(const Window& other) const {
-    return {columns.Intersect(other.columns), rows.Intersect(other.rows)};
-  }
-};
 
 // What the sheets of an import share, so that its memory and descriptors do not grow with their number.
 struct SheetResources {
@@ -31,7 +19,7 @@ struct SheetResources {
 
 struct SheetPlace {
   std::string name;
-  Window window;
+  Rect window;   // Of samples, by the indices of Grid.
   Range layers;  // Indices among the terrain's layers.
 };
 

@@ -13,11 +13,11 @@ namespace vicinity::cli {
 namespace {
 
 void AddRegion(const Grid& grid, int32_t x, int32_t z, const float* heights, Survey& survey) {
-  const Window own = OwnSamples(grid, x, z);
+  const Rect own = OwnSamples(grid, x, z);
   const glm::i64vec2 start = glm::i64vec2(x, z) * int64_t{grid.region_size};
-  for (int64_t row = own.rows.first; row <= own.rows.last; ++row) {
-    const std::span<const float> samples(
-        heights + (row - start.y) * grid.side() + (own.columns.first - start.x), own.columns.size());
+  for (int64_t row = own.z.first; row <= own.z.last; ++row) {
+    const std::span<const float> samples(heights + (row - start.y) * grid.side() + (own.x.first - start.x),
+                                         own.x.size());
     float low = survey.min;
     float high = -INFINITY;
     uint64_t ground = 0;
@@ -30,7 +30,7 @@ void AddRegion(const Grid& grid, int32_t x, int32_t z, const float* heights, Sur
     survey.holes -= ground;
     if (ground == 0 || high < survey.max || (high == survey.max && row >= survey.highest.y)) continue;
     survey.max = high;
-    survey.highest = {own.columns.first + (std::ranges::find(samples, high) - samples.begin()), row};
+    survey.highest = {own.x.first + (std::ranges::find(samples, high) - samples.begin()), row};
   }
 }
 
@@ -39,8 +39,7 @@ std::string DoubtCoverage(const TerrainSource& source) {
   double covered = 0;
   for (const auto& sheet : source.sheets) {
     const SheetPlace& place = sheet->place();
-    if (place.layers.Contains(0))
-      covered += static_cast<double>(place.window.columns.size() * place.window.rows.size());
+    if (place.layers.Contains(0)) covered += static_cast<double>(place.window.area());
   }
   const double share = covered / static_cast<double>(source.grid.size.x * source.grid.size.y);
   if (share >= 1 || !source.placement) return "";

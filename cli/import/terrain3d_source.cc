@@ -58,13 +58,13 @@ class Terrain3dSheet final : public Sheet {
   void Release() override { maps_.reset(); }
 
   absl::Status Copy(int64_t layer, int64_t column, int64_t row, std::span<std::byte> samples) const override {
-    const Window& window = place().window;
-    const int64_t index = (layer * size() + row - window.rows.first) * size() + column - window.columns.first;
+    const Rect& window = place().window;
+    const int64_t index = (layer * size() + row - window.z.first) * size() + column - window.x.first;
     return maps_->Read(index * kSampleBytes, samples);
   }
 
  private:
-  int64_t size() const { return place().window.columns.size(); }
+  int64_t size() const { return place().window.x.size(); }
 
   void MarkHoles(Terrain3dRegion& region) const {
     const double scale = options_->height_scale.value_or(1);
@@ -150,9 +150,9 @@ absl::StatusOr<TerrainSource> OpenTerrain3d(const std::vector<std::string>& path
   glm::i64vec2 least(std::numeric_limits<int64_t>::max());
   glm::i64vec2 most(std::numeric_limits<int64_t>::min());
   for (const auto& [location, path] : locations) {
-    const Window window = {samples(location.second), samples(location.first)};
-    least = {std::min(least.x, window.columns.first), std::min(least.y, window.rows.first)};
-    most = {std::max(most.x, window.columns.last), std::max(most.y, window.rows.last)};
+    const Rect window = {samples(location.second), samples(location.first)};
+    least = {std::min(least.x, window.x.first), std::min(least.y, window.z.first)};
+    most = {std::max(most.x, window.x.last), std::max(most.y, window.z.last)};
     source.sheets.push_back(std::make_unique<Terrain3dSheet>(SheetPlace{path, window, {0, kLayers - 1}},
                                                              options, source.resources->store, infinite));
   }

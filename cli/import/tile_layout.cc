@@ -86,7 +86,7 @@ absl::StatusOr<glm::i64vec2> OffsetOf(const RasterFile& first, const RasterFile&
                       file.name, off_grid, first.name));
 }
 
-Window WindowAt(glm::i64vec2 start, const RasterInfo& info) {
+Rect WindowAt(glm::i64vec2 start, const RasterInfo& info) {
   return {{start.x, start.x + info.width - 1}, {start.y, start.y + info.height - 1}};
 }
 
@@ -124,14 +124,12 @@ absl::StatusOr<TileLayout> LayOutTiles(std::vector<RasterFile> files) {
                        first.north - static_cast<double>(least.y) * first.cell_y, 0, -first.cell_y},
                       files[0].info.placement->system};
   for (size_t i = 0; i < files.size(); ++i) {
-    const Window window = WindowAt(offsets[i] - least, files[i].info);
-    layout.size = {std::max(layout.size.x, window.columns.last + 1),
-                   std::max(layout.size.y, window.rows.last + 1)};
+    const Rect window = WindowAt(offsets[i] - least, files[i].info);
+    layout.size = {std::max(layout.size.x, window.x.last + 1), std::max(layout.size.y, window.z.last + 1)};
     layout.tiles.push_back({std::move(files[i]), window});
   }
-  std::ranges::stable_sort(layout.tiles, {}, [](const Tile& tile) {
-    return std::pair(tile.window.rows.first, tile.window.columns.first);
-  });
+  std::ranges::stable_sort(
+      layout.tiles, {}, [](const Tile& tile) { return std::pair(tile.window.z.first, tile.window.x.first); });
   return layout;
 }
 

@@ -12,7 +12,7 @@ namespace vicinity::cli {
 
 struct Tile {
   RasterFile file;
-  Window window;  // With the north-west corner of the whole at (0, 0).
+  Rect window;  // With the north-west corner of the whole at (0, 0).
 };
 
 struct TileLayout {

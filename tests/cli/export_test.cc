@@ -56,6 +56,24 @@ TEST_F(Export, WritesOtherLayersAsFloatsOnlyIfTheyFit) {
   ExpectFailure({"export", "terrain", Path("words.r32"), "--layer", "words"}, 1, "Export it as .tif");
 }
 
+TEST_F(Export, IncludesAnOverlaysEditsOnlyWhenAsked) {
+  const GeoTiff tiff = {.values = {1, 2, 3, 4}};
+  EXPECT_EQ(Import(tiff)["changed_regions"], 1);
+  ASSERT_EQ(world_.Cli({"probe", "--overlay", "mine"}, "edit 1 0 -9\n").status, 0);
+  const auto edited = [&] {
+    Run({"export", "terrain", Path("mine.r32"), "--overlay", "mine"});
+    return ReadFile(Path("mine.r32"));
+  };
+  EXPECT_EQ(edited(), Raw<float>(std::vector{1, -9, 3, 4}));
+  EXPECT_THAT(ExportedHeights(), AreHeights({1, 2, 3, 4}));
+
+  const Json same = Import(tiff);
+  EXPECT_EQ(same["changed_regions"], 0);
+  EXPECT_EQ(Warnings(same), "");
+  EXPECT_THAT(Warnings(Import(tiff, {"--spacing", "5"})), HasSubstr("edits of overlay \"mine\""));
+  EXPECT_EQ(edited(), Raw<float>(std::vector{1, -9, 3, 4}));
+}
+
 TEST_F(Export, LeavesTheOldFileWholeIfItFails) {
   const std::string file = OldFile("map.tif");
   ExpectFailure({"export", "terrain", file}, 1, "world");
