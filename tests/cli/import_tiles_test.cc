@@ -95,8 +95,8 @@ TEST_F(Tiles, AreMeasuredAtTheCentreOfTheWhole) {
       Import(SaveTile({.transform = {{179, 0.5, 0, 61, 0, -0.5}}, .epsg = 4326}),
              {SaveTile({.transform = {{-180, 0.5, 0, 60, 0, -0.5}}, .epsg = 4326}), "--dry-run"})["terrain"];
   EXPECT_EQ(terrain["width"], 4);
-  EXPECT_NEAR(terrain["spacing"][0], 55800 / 2, 1);
-  EXPECT_NEAR(terrain["spacing"][1], 111412 / 2, 1);
+  EXPECT_NEAR(terrain["spacing"][0], 55800 / 2.0, 1);
+  EXPECT_NEAR(terrain["spacing"][1], 111412 / 2.0, 1);
 }
 
 TEST_F(Tiles, MayBeZippedTogetherOrApart) {
