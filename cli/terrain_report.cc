@@ -25,6 +25,11 @@ std::string TerrainText(const v1::Terrain& terrain) {
                                                       extent(0), extent(1)));
   text += Field("Spacing", absl::StrFormat("%.6g x %.6g m", grid.spacing[0], grid.spacing[1]));
   text += Field("Origin", absl::StrFormat("%.12g, %.12g", grid.origin[0], grid.origin[1]));
+  if (grid.first != glm::i64vec2(0, 0)) {
+    const glm::dvec2 start = grid.origin + glm::dvec2(grid.first) * grid.spacing;
+    text += Field("First sample", absl::StrFormat("%.12g, %.12g (column %d, row %d)", start.x, start.y,
+                                                  grid.first.x, grid.first.y));
+  }
   text +=
       Field("Heights", std::isnan(terrain.min_height())
                            ? "none"
@@ -49,6 +54,7 @@ Json TerrainJson(const v1::Terrain& terrain) {
                        {"depth", grid.depth()},
                        {"spacing", Json::Array({grid.spacing_x(), grid.spacing_z()})},
                        {"origin", Json::Array({grid.origin_x(), grid.origin_z()})},
+                       {"first", Json::Array({grid.first_x(), grid.first_z()})},
                        {"min", terrain.min_height()},
                        {"max", terrain.max_height()},
                        {"holes", terrain.holes()},
@@ -60,13 +66,26 @@ Json TerrainJson(const v1::Terrain& terrain) {
 std::string StoredText(const v1::ImportTerrainResponse& stored) {
   return TerrainText(stored.terrain()) +
          Field("Stored", absl::StrFormat("%s in %s over all levels", FormatBytes(stored.stored_bytes()),
-                                         FormatCount(stored.regions(), "region")));
+                                         FormatCount(stored.regions(), "region"))) +
+         Field("Changed", FormatCount(stored.changed_regions(), "level-0 region"));
 }
 
 Json StoredJson(const v1::ImportTerrainResponse& stored) {
   return Json::Object({{"terrain", TerrainJson(stored.terrain())},
                        {"regions", stored.regions()},
-                       {"stored_bytes", stored.stored_bytes()}});
+                       {"stored_bytes", stored.stored_bytes()},
+                       {"changed_regions", stored.changed_regions()}});
+}
+
+std::vector<std::string> StoredWarnings(const v1::ImportTerrainResponse& stored) {
+  std::vector<std::string> warnings;
+  for (const std::string& overlay : stored.moved_overlays()) {
+    warnings.push_back(absl::StrFormat(
+        "The origin or spacing changed, and the edits of overlay \"%s\" stay on the same sample indices, so "
+        "they have moved in the world. To put them back, import with the old --origin and --spacing.",
+        overlay));
+  }
+  return warnings;
 }
 
 }  // namespace vicinity::cli

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cli/export/export_options.h"
 #include "cli/globals.h"
 #include "cli/import/terrain_options.h"
 #include "cli/recipe/apply_options.h"
@@ -13,9 +14,11 @@ namespace vicinity::cli {
 // Both programs parse `import`, and differ in what they do with the options once those are checked.
 void AddImport(Command& program, const Globals& globals,
                const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
-// The same goes for `apply`.
+// The same goes for `apply` and `export`.
 void AddApply(Command& program, const Globals& globals,
               const std::function<absl::Status(const ApplyOptions&)>& apply);
+void AddExport(Command& program, const Globals& globals,
+               const std::function<absl::Status(const ExportOptions&)>& export_terrain);
 void AddGenerate(Command& program, const Globals& globals);
 void AddOverlay(Command& program, const Globals& globals);
 void AddInfo(Command& program, const Globals& globals);

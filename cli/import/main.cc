@@ -1,5 +1,6 @@
-// vicinity-import: what `vicinity import` and `vicinity apply` become, with the same arguments.
+// vicinity-import: what `vicinity import`, `apply` and `export` become, with the same arguments.
 #include "cli/commands/commands.h"
+#include "cli/export/export_terrain.h"
 #include "cli/import/import_terrain.h"
 #include "cli/output.h"
 #include "cli/recipe/recipe.h"
@@ -17,5 +18,7 @@ int main(int argc, char** argv) {
   cli::AddApply(program, globals, [&](const cli::ApplyOptions& options) {
     return options.watch ? cli::Watch(globals, options) : cli::ApplyOnce(globals, options);
   });
+  cli::AddExport(program, globals,
+                 [&](const cli::ExportOptions& options) { return cli::ExportTerrain(globals, options); });
   return program.Run(argc, argv);
 }

@@ -164,6 +164,20 @@ TEST_F(ApplyTest, TakesARecipeSavedOnWindows) {
   EXPECT_EQ(Peak(), 33);
 }
 
+TEST_F(ApplyTest, ImportsRawHeightsAndLayersAndBlamesTheRightKey) {
+  Save("level/map.r16", std::string("\0\1\0\2\0\3\0\4\0\5\0\6", 12));
+  Save("level/wet.pgm", "P5 3 2 255\nabcdef");
+  Save("level/island.toml",
+       "[terrain]\nfile = 'map.r16'\nsize = '3x2'\nbyte_order = 'big'\nlayers.wet = 'wet.pgm'\n");
+  Apply();
+  EXPECT_THAT(AllHeights(), AreHeights({1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(Run({"info"})["terrain"]["layers"][1]["name"], "wet");
+  Save("level/wet.pgm", "P5 3 2 255\nabcdeg");
+  EXPECT_EQ(Apply(), "sources");
+  Save("level/wet.pgm", "No image.");
+  ExpectFailure({"apply", recipe()}, 1, "island.toml:5: ");
+}
+
 TEST_F(ApplyTest, GivesTheLineOfAMistakeAndCreatesNoWorld) {
   Save("level/notes.txt", "Not a heightmap.\n");
   const std::vector<std::pair<std::string, std::string>> cases = {

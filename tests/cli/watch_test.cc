@@ -106,6 +106,18 @@ TEST_F(WatchTest, WatchesWhatTheRecipeNamesNow) {
   EXPECT_EQ(PeakIn(Next()), 31);
 }
 
+TEST_F(WatchTest, SeesTilesComeAndGoInAFolder) {
+  Save("level/island.toml", "[terrain]\nfile = '.'\n");
+  Start();
+  EXPECT_EQ(PeakIn(Next()), 20);
+  Save("level/notes.txt", "No source.");
+  EXPECT_EQ(Apply(), "nothing");
+  Save("level/east.asc", "ncols 2\nnrows 2\nxllcorner 2\nyllcorner 0\ncellsize 1\n10 10\n10 50\n");
+  EXPECT_EQ(PeakIn(Next()), 50);
+  fs::remove(Path("level/east.asc"));
+  EXPECT_EQ(PeakIn(Next()), 20);
+}
+
 TEST_F(WatchTest, KeepsTheLastGoodWorldThroughBrokenSaves) {
   fs::remove(recipe());
   Start();
