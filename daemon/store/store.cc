@@ -5,6 +5,8 @@
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
 
+#include <array>
+#include <cstdio>
 #include <regex>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +18,20 @@ namespace vicinity {
 namespace {
 
 constexpr uint64_t kReservedBytes = 1 << 20;
+
+// RocksDB's own log is a file beside the data, and aborts the process at the second line that it cannot write.
+class ErrorLog final : public rocksdb::Logger {
+ public:
+  ErrorLog() : Logger(rocksdb::ERROR_LEVEL) {}
+
+  void Logv(const char*, va_list) override {}
+  void Logv(rocksdb::InfoLogLevel level, const char* format, va_list arguments) override {
+    if (level != rocksdb::ERROR_LEVEL && level != rocksdb::FATAL_LEVEL) return;
+    std::array<char, 512> line{};
+    std::vsnprintf(line.data(), line.size(), format, arguments);
+    std::fprintf(stderr, "RocksDB: %s\n", line.data());
+  }
+};
 
 rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache) {
   rocksdb::BlockBasedTableOptions table;
@@ -134,8 +150,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   rocksdb::DBOptions options;
   options.create_if_missing = create;
   options.create_missing_column_families = create;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 1;
+  options.info_log = std::make_shared<ErrorLog>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;

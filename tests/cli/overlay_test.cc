@@ -112,7 +112,7 @@ TEST_F(OverlayTest, TheScratchOverlayOfAKilledGameEndsWithItsLease) {
   world_.StopDaemon();
 }
 
-// RocksDB starts its files of options and logs anew at each opening; content is in its tables and journals.
+// RocksDB starts its manifest and options anew at each opening; content is in its tables and journals.
 TEST_F(OverlayTest, AFlightLeavesStoredContentUnchanged) {
   const auto content = [&] {
     world_.StopDaemon();
