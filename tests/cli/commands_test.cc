@@ -120,7 +120,7 @@ TEST_F(Commands, InfoDescribesTheTerrain) {
       world_.Import({.region_size = 32, .origin = {-10, 20}, .spacing = {2, 50}, .size = {65, 41}}).ok());
   EXPECT_EQ(Run({"info"}), Json::parse(R"({
     "terrain": {"width": 65, "depth": 41, "spacing": [2, 50], "origin": [-10, 20], "min": 0, "max": 74,
-                "holes": 0, "region_size": 32, "levels": 2,
+                "first": [0, 0], "holes": 0, "region_size": 32, "levels": 2,
                 "layers": [{"name": "height", "type": "float32"}, {"name": "control", "type": "uint32"}]},
     "areas": [], "objects": 0, "instances": 0, "format_version": 1})"));
   EXPECT_THAT(world_.Cli({"info"}).out,
