@@ -19,8 +19,8 @@ set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 add_subdirectory(recipe)
 
 add_executable(vicinity_cli
-  commands/fly.cc commands/generate.cc commands/info.cc commands/metrics.cc commands/probe.cc commands/status.cc
-  commands/overlay.cc commands/stop.cc flight.cc main.cc probe/edits.cc probe/events.cc probe/probe.cc probe/replies.cc
+  commands/fly.cc commands/generate.cc commands/info.cc commands/metrics.cc commands/overlay.cc commands/probe.cc
+  commands/status.cc commands/stop.cc flight.cc main.cc probe/edits.cc probe/events.cc probe/probe.cc probe/replies.cc
   probe/settings.cc sdk_client.cc)
 target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)

@@ -78,6 +78,7 @@ absl::Status Generate(const Globals& globals, const GenerateOptions& options) {
   VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse stored,
                        ReplaceTerrain(globals, grid, GeneratedLayers(), GeneratedTerrain(grid, options.seed),
                                       {.force = options.force}));
+  for (const std::string& warning : StoredWarnings(stored)) Warn(warning);
   return Print(globals.json ? StoredJson(stored).Line() : StoredText(stored));
 }
 

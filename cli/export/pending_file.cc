@@ -1,29 +1,13 @@
 #include "cli/export/pending_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <cerrno>
-#include <csignal>
 #include <random>
 
 #include "absl/strings/str_cat.h"
+#include "common/os_files.h"
 
 namespace vicinity::cli {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::atomic<const char*> pending_path = nullptr;
-
-void RemoveAndEnd(int signal) {
-  if (const char* path = pending_path.load()) unlink(path);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<PendingFile>> PendingFile::Create(const std::string& target) {
   // Through any link, so that the link stays one.
@@ -36,8 +20,9 @@ absl::StatusOr<std::unique_ptr<PendingFile>> PendingFile::Create(const std::stri
   const fs::path path = resolved.parent_path() / absl::StrCat(".vicinity-", std::random_device()(), ".part");
   // The handlers come first, so that the file never exists without them.
   std::unique_ptr<PendingFile> pending(new PendingFile(resolved, path));
-  pending->file_ = os::File(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (pending->file_.get() < 0) return CannotWrite(target, std::generic_category().message(errno));
+  absl::StatusOr<os::File> file = os::CreateNewFile(path);
+  if (!file.ok()) return CannotWrite(target, std::string(file.status().message()));
+  pending->file_ = *std::move(file);
   if (fs::exists(old))
     fs::permissions(path, old.permissions() | fs::perms::owner_read | fs::perms::owner_write, error);
   return pending;
@@ -45,19 +30,17 @@ absl::StatusOr<std::unique_ptr<PendingFile>> PendingFile::Create(const std::stri
 
 PendingFile::PendingFile(fs::path target, fs::path path)
     : target_(std::move(target)), path_(std::move(path)) {
-  pending_path = path_.c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, RemoveAndEnd) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  os::RemoveOnStopSignal(path_.c_str());
 }
 
 PendingFile::~PendingFile() {
-  if (file_.get() >= 0) unlink(path_.c_str());
-  pending_path = nullptr;
+  if (std::error_code ignored; file_.get() >= 0) fs::remove(path_, ignored);
+  os::RemoveOnStopSignal(nullptr);
 }
 
 absl::Status PendingFile::Commit() {
-  if (fsync(file_.get()) != 0) return CannotWrite(target_, std::generic_category().message(errno));
+  if (const absl::Status synced = os::Sync(file_); !synced.ok())
+    return CannotWrite(target_, std::string(synced.message()));
   return os::RenameDurably(path_, target_);
 }
 

@@ -16,7 +16,7 @@ class ScratchFile {
 
   absl::Status Write(uint64_t offset, std::span<const std::byte> bytes);
   absl::Status Read(uint64_t offset, std::span<std::byte> bytes) const;
-  int descriptor() const { return file_.get(); }
+  const os::File& file() const { return file_; }
 
  private:
   explicit ScratchFile(os::File file) : file_(std::move(file)) {}

@@ -1,4 +1,6 @@
 
+#include <sys/resource.h>
+
 #include <csignal>
 #include <filesystem>
 
@@ -110,6 +112,20 @@ TEST_F(OverlayTest, TheScratchOverlayOfAKilledGameEndsWithItsLease) {
   probe.Signal(SIGKILL);
   EXPECT_TRUE(Eventually([&] { return Overlays().empty(); }));
   world_.StopDaemon();
+}
+
+TEST_F(OverlayTest, AnImportWhoseWritesFailLeavesTheOldTerrainAndTheDaemonWorking) {
+  const uint32_t pid = world_.DaemonPid();
+  rlimit limit = {1 << 20, RLIM_INFINITY};
+  ASSERT_EQ(prlimit(static_cast<pid_t>(pid), RLIMIT_FSIZE, &limit, nullptr), 0);
+  ExpectFailure({"generate", "--regions", "4x4"}, 1, "File too large");
+  EXPECT_FALSE(std::filesystem::exists(world_.path() + "/db/staging"));
+  EXPECT_EQ(ProbeOn("save", "edit 10 20 -3.5\n").at("ok"), true);
+  EXPECT_EQ(HeightIn("base", "10 20"), Ramp(10, 20));
+  limit.rlim_cur = RLIM_INFINITY;
+  ASSERT_EQ(prlimit(static_cast<pid_t>(pid), RLIMIT_FSIZE, &limit, nullptr), 0);
+  Run({"generate", "--regions", "4x4"});
+  EXPECT_EQ(world_.DaemonPid(), pid);
 }
 
 // RocksDB starts its manifest and options anew at each opening; content is in its tables and journals.

@@ -1,6 +1,5 @@
 #include "cli/import/formats/tall_strips.h"
 
-#include <sys/mman.h>
 #include <tiffio.h>
 
 #include <algorithm>
@@ -11,6 +10,7 @@
 #include "cli/import/formats/byte_stream.h"
 #include "cli/import/formats/file_checks.h"
 #include "cli/import/scratch_file.h"
+#include "common/os_files.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
@@ -62,11 +62,9 @@ absl::StatusOr<std::span<char>> MapCopy(const std::string& path) {
     VIC_RETURN_IF_ERROR(file->Read(offset, bytes));
     VIC_RETURN_IF_ERROR(copy.Write(offset, std::as_bytes(std::span(bytes))));
   }
-  void* mapped = mmap(nullptr, file->size(), PROT_READ, MAP_SHARED, copy.descriptor(), 0);
-  if (mapped == MAP_FAILED) {
-    return absl::ResourceExhaustedError(path + " is too large to map into memory. Save it as a tiled TIFF.");
-  }
-  return std::span(static_cast<char*>(mapped), file->size());
+  absl::StatusOr<std::span<char>> mapped = os::Map(copy.file(), file->size());
+  if (mapped.ok()) return mapped;
+  return absl::ResourceExhaustedError(path + " is too large to map into memory. Save it as a tiled TIFF.");
 }
 
 }  // namespace
@@ -119,7 +117,7 @@ void TallStrips::OpenTiff() {
 
 TallStrips::~TallStrips() {
   if (tiff_ != nullptr) TIFFClose(tiff_);
-  munmap(file_.data(), file_.size());
+  os::Unmap(file_);
 }
 
 absl::Status TallStrips::ReadRow(int64_t row, std::byte* samples) {
@@ -130,7 +128,7 @@ absl::Status TallStrips::ReadRow(int64_t row, std::byte* samples) {
     if (TIFFReadScanline(tiff_, samples, static_cast<uint32_t>(next_row_), 0) < 0) {
       return Damaged(path_, complaint_);
     }
-    if (next_row_ % kRowsBetweenReleases == 0) madvise(file_.data(), file_.size(), MADV_DONTNEED);
+    if (next_row_ % kRowsBetweenReleases == 0) os::ReleasePages(file_);
   }
   return absl::OkStatus();
 }
