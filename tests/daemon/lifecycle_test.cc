@@ -134,10 +134,18 @@ TEST_F(Lifecycle, ALongPathAndALinkToItReachTheSameDaemonOnAPrivateSocket) {
 
 TEST_F(Lifecycle, ALingeringDaemonLeavesAWorldThatTookItsPathAlone) {
   const fs::path path = world.path();
+  // The daemon may be adding and deleting files meanwhile.
+  const auto remove_all = [](const fs::path& folder) {
+    EXPECT_TRUE(Eventually([&] {
+      std::error_code error;
+      fs::remove_all(folder, error);
+      return !error;
+    }));
+  };
   const std::vector<std::function<void()>> removals = {
-      [&] { fs::remove_all(path); },
+      [&] { remove_all(path); },
       [&] { fs::rename(path, world.scratch() / "old"); },
-      [&] { fs::remove_all(path / "db"), fs::remove(path / "VICINITY"); },
+      [&] { remove_all(path / "db"), fs::remove(path / "VICINITY"); },
   };
   for (const auto& remove : removals) {
     Process old_daemon(Daemon());
