@@ -43,16 +43,19 @@ std::string EncodeStrip(const std::byte* samples, const StripShape& shape, Effor
   // The fast compressor ranks the two forms as the slow one would, at a few percent of its cost.
   std::vector<std::byte> planes(size);
   FilterRows(samples, shape, planes.data());
-  const bool filter = LZ4_compress_default(AsChars(planes.data()), body, size, bound) <
-                      LZ4_compress_default(AsChars(samples), body, size, bound);
+  const int plain = LZ4_compress_default(AsChars(samples), body, size, bound);
+  int packed = LZ4_compress_default(AsChars(planes.data()), body, size, bound);
+  const bool filter = packed < plain;
+  if (effort == Effort::kSmallest) {
+    packed = LZ4_compress_HC(AsChars(filter ? planes.data() : samples), body, size, bound, kCompressionLevel);
+  } else if (!filter) {
+    packed = LZ4_compress_default(AsChars(samples), body, size, bound);
+  }
 
   const Header header = {filter ? Filter::kRowDelta : Filter::kNone, static_cast<uint8_t>(shape.sample_bytes),
                          static_cast<uint16_t>(shape.width), static_cast<uint16_t>(shape.rows)};
   std::memcpy(encoded.data(), &header, sizeof(header));
-  const char* source = AsChars(filter ? planes.data() : samples);
-  encoded.resize(sizeof(Header) + (effort == Effort::kQuickest
-                                       ? LZ4_compress_default(source, body, size, bound)
-                                       : LZ4_compress_HC(source, body, size, bound, kCompressionLevel)));
+  encoded.resize(sizeof(Header) + packed);
   return encoded;
 }
 

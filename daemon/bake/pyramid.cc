@@ -37,6 +37,8 @@ class AxisMap {
   int64_t Cell(int64_t i) const { return std::clamp(i / 2, coarse_.first, coarse_.last - 1); }
   double Fraction(int64_t i) const { return fractions_[i]; }
   bool CutShort(int64_t cell) const { return fractions_[2 * cell + 1] != 0.5; }
+  // The cells that are surely two equal finer ones: all but the first and the last.
+  Range inner() const { return {coarse_.first + 1, coarse_.last - 2}; }
 
  private:
   int64_t size_;
@@ -98,6 +100,21 @@ void TakeChild(const Grid& grid, const std::array<AxisMap, 2>& axes, int quadran
   region.error = std::max(region.error, child.error);
 }
 
+// The farthest that a finer row is from the line between `upper` and `lower`, over cells that are not cut
+// short. For a row that the coarse level has too, both are that row.
+double RowDeviation(const float* upper, const float* lower, const float* fine, const Range& cells) {
+  double on_edge = 0;
+  double in_middle = 0;
+  for (int64_t cell = cells.first; cell <= cells.last; ++cell) {
+    const double edge = std::abs((double{upper[cell]} + lower[cell]) / 2 - fine[2 * cell]);
+    const double middle = std::abs((double{upper[cell]} + lower[cell + 1]) / 2 - fine[2 * cell + 1]);
+    // Written so that a NaN loses.
+    on_edge = edge > on_edge ? edge : on_edge;
+    in_middle = middle > in_middle ? middle : in_middle;
+  }
+  return std::max(on_edge, in_middle);
+}
+
 // A bound on how far the children's surface is from the region's. Where each coarse triangle is four finer
 // ones, the farthest point is a finer sample. In a cell that the edge of the data cuts short the diagonals
 // cross, which adds at most the finer cell's twist.
@@ -108,7 +125,11 @@ double Deviation(const Grid& grid, const std::array<AxisMap, 2>& axes, const Fin
   for (int64_t z = axes[1].fine().first; z <= axes[1].fine().last; ++z) {
     const float* upper = region.heights() + axes[1].Cell(z) * grid.side();
     const float* lower = upper + grid.side();
+    const Range plain = axes[1].inner().Contains(axes[1].Cell(z)) ? axes[0].inner() : Range{};
+    worst =
+        std::max(worst, RowDeviation(upper, z % 2 == 0 ? upper : lower, &fine.values[z * fine.side], plain));
     for (int64_t x = axes[0].fine().first; x <= axes[0].fine().last; ++x) {
+      if (!plain.empty() && x == 2 * plain.first) x = 2 * plain.last + 2;
       const int64_t cell = axes[0].Cell(x);
       const double height = CellHeight(upper[cell], upper[cell + 1], lower[cell], lower[cell + 1],
                                        axes[0].Fraction(x), axes[1].Fraction(z));

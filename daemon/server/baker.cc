@@ -17,9 +17,9 @@ Baker::~Baker() {
   thread_.join();
 }
 
-void Baker::Add(int level, std::function<void()> job) {
+void Baker::Add(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
-  jobs_.emplace(level, std::move(job));
+  jobs_.push_back(std::move(job));
   changed_.notify_all();
 }
 
@@ -30,9 +30,10 @@ void Baker::Work() {
   while (true) {
     changed_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
     if (stopping_) return;
-    auto job = jobs_.extract(jobs_.begin());
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
     lock.unlock();
-    std::exchange(job.mapped(), nullptr)();
+    std::exchange(job, nullptr)();
     lock.lock();
   }
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <thread>
 
@@ -16,15 +16,15 @@ class Baker {
   // Drops the jobs that have not begun.
   ~Baker();
 
-  // Jobs of a lower `level` go first, since those above build on them.
-  void Add(int level, std::function<void()> job);
+  // Jobs run in the order added.
+  void Add(std::function<void()> job);
 
  private:
   void Work();
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::multimap<int, std::function<void()>> jobs_;
+  std::deque<std::function<void()>> jobs_;
   bool stopping_ = false;
   std::thread thread_;
 };

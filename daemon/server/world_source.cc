@@ -56,11 +56,9 @@ std::optional<Lookup> ClientView::DescribeQuickly(const TerrainView* view, const
   return vicinity::Describe(view->format(), **record, layers_);
 }
 
-Lookup ClientView::Describe(const RegionId& id) const {
-  const std::shared_ptr<const TerrainView> view = terrain();
-  if (view == nullptr) return DescriptionPtr();
-  VIC_ASSIGN_OR_RETURN(const RecordPtr record, view->Resolve(id, [this] { return terrain() == nullptr; }));
-  return vicinity::Describe(view->format(), record, layers_);
+Lookup ClientView::Describe(const TerrainView& view, const RegionId& id) const {
+  VIC_ASSIGN_OR_RETURN(const RecordPtr record, view.Resolve(id, [this] { return terrain() == nullptr; }));
+  return vicinity::Describe(view.format(), record, layers_);
 }
 
 WorldSource::WorldSource(std::shared_ptr<ClientView> view, const Services& services,
@@ -89,24 +87,28 @@ std::pair<Loop::Task, Loop::Task> WorldSource::Ask(std::function<Result()> work,
 
 void WorldSource::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   using Lookups = std::vector<std::optional<Lookup>>;
+  const std::shared_ptr<const TerrainView> terrain = view_->terrain();
   auto [work, done] = Ask<Lookups>(
-      [view = view_, terrain = view_->terrain(), keys] {
+      [view = view_, terrain, keys] {
         Lookups lookups;
         for (const ItemKey& key : keys) lookups.push_back(view->DescribeQuickly(terrain.get(), key));
         return lookups;
       },
-      [ticket](WorldSource& self, const Lookups& lookups) {
-        for (const ItemKey& key : self.stream_.Described(ticket, lookups)) self.Bake(ticket, key);
+      [ticket, terrain](WorldSource& self, const Lookups& lookups) {
+        std::vector<ItemKey> to_bake = self.stream_.Described(ticket, lookups);
+        // Finer levels first, and all from one view, so that each finds its children baked.
+        std::ranges::stable_sort(to_bake, {},
+                                 [](const ItemKey& key) { return RegionId::FromKey(key).level; });
+        for (const ItemKey& key : to_bake) self.Bake(ticket, key, terrain);
       });
   services_.loop.Offload(std::move(work), std::move(done));
 }
 
-void WorldSource::Bake(Ticket ticket, const ItemKey& key) {
-  const RegionId id = RegionId::FromKey(key);
+void WorldSource::Bake(Ticket ticket, const ItemKey& key, const std::shared_ptr<const TerrainView>& terrain) {
   auto tasks = Ask<Lookup>(
-      [view = view_, id] { return view->Describe(id); },
+      [view = view_, terrain, key] { return view->Describe(*terrain, RegionId::FromKey(key)); },
       [ticket, key](WorldSource& self, const Lookup& lookup) { self.stream_.Baked(ticket, key, lookup); });
-  services_.baker.Add(id.level, [&loop = services_.loop, tasks = std::move(tasks)] {
+  services_.baker.Add([&loop = services_.loop, tasks = std::move(tasks)] {
     tasks.first();
     loop.Post(tasks.second);
   });

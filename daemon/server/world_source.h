@@ -40,7 +40,8 @@ class ClientView {
 
   // Empty if the answer has to be baked. `view` is a result of terrain().
   std::optional<Lookup> DescribeQuickly(const TerrainView* view, const ItemKey& key) const;
-  Lookup Describe(const RegionId& id) const;
+  // Gives up once the client has gone.
+  Lookup Describe(const TerrainView& view, const RegionId& id) const;
 
  private:
   const std::vector<uint32_t> layers_;
@@ -71,7 +72,7 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   template <typename Result>
   std::pair<Loop::Task, Loop::Task> Ask(std::function<Result()> work,
                                         std::function<void(WorldSource&, Result)> deliver);
-  void Bake(Ticket ticket, const ItemKey& key);
+  void Bake(Ticket ticket, const ItemKey& key, const std::shared_ptr<const TerrainView>& terrain);
 
   const std::shared_ptr<ClientView> view_;
   const Services& services_;
