@@ -97,5 +97,7 @@ uint64_t ResidentMemoryBytes();
 void TrimMemory();
 void NameThread(const char* name);
 void LowerThreadPriority();
+// Waking this thread will not take the core from the thread that wakes it.
+void WakeWithoutPreempting();
 
 }  // namespace vicinity::os

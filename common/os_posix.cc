@@ -264,4 +264,9 @@ void NameThread(const char* name) { pthread_setname_np(pthread_self(), name); }
 
 void LowerThreadPriority() { setpriority(PRIO_PROCESS, gettid(), 10); }
 
+void WakeWithoutPreempting() {
+  const sched_param none{};
+  pthread_setschedparam(pthread_self(), SCHED_BATCH, &none);
+}
+
 }  // namespace vicinity::os

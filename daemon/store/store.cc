@@ -19,7 +19,8 @@ namespace {
 
 constexpr uint64_t kReservedBytes = 1 << 20;
 
-// RocksDB's own log is a file beside the data, and aborts the process at the second line that it cannot write.
+// RocksDB's own log is a file beside the data, and aborts the process at the second line that it cannot
+// write.
 class ErrorLog final : public rocksdb::Logger {
  public:
   ErrorLog() : Logger(rocksdb::ERROR_LEVEL) {}
@@ -45,6 +46,7 @@ rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>
   options.compression =
       rocksdb::kNoCompression;  // Payloads are compressed already, and records are mostly hashes.
   options.write_buffer_size = 8 << 20;
+  options.max_write_buffer_number = 6;  // So that an edit does not wait for a flush.
   options.level_compaction_dynamic_level_bytes = true;
   return options;
 }
@@ -157,6 +159,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   options.max_file_opening_threads = 2;
   options.max_total_wal_size = 16 << 20;       // All of it is read again at the next start.
   options.avoid_flush_during_recovery = true;  // So that a world opens on a full disk.
+  options.bytes_per_sync = 1 << 20;            // An edit's sync would queue behind that of a whole table.
   options.max_background_jobs = 4;             // So that a long compaction of payloads does not stall edits.
 
   const auto cache = rocksdb::NewLRUCache(8 << 20);

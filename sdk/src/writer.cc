@@ -78,6 +78,7 @@ const Writer::Requests& Writer::TakeDone(size_t most) {
 }
 
 void Writer::Work() {
+  os::WakeWithoutPreempting();
   host_.ThreadStarted("vicinity-write");
   std::unique_lock lock(mutex_);
   while (true) {
