@@ -13,6 +13,9 @@ constexpr uint64_t kOverheadBytes = 64;
 // Less garbage than this is never worth a rewrite.
 constexpr uint64_t kNegligibleBytes = 32 << 10;
 
+// A collection frees room, so it may use most of what other writes leave.
+constexpr uint64_t kReservedBytes = 64 << 10;
+
 class SweepFilter final : public rocksdb::CompactionFilter {
  public:
   explicit SweepFilter(const Sweeper& sweeper) : sweeper_(sweeper) {}
@@ -96,7 +99,7 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
   database.written_bytes = 0;
 
   // This also drops the write-ahead log, and makes the records that were marked from durable.
-  VIC_RETURN_IF_ERROR(database.CheckRoom(0));
+  VIC_RETURN_IF_ERROR(database.CheckRoom(0, kReservedBytes));
   VIC_RETURN_IF_ERROR(Check(database.db->Flush({}, {database.payloads.get(), database.records.get()})));
 
   const auto size_of = [&](rocksdb::ColumnFamilyHandle& family) {
@@ -105,7 +108,7 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
     return bytes;
   };
   const auto compact = [&](rocksdb::ColumnFamilyHandle& family, uint64_t staying_bytes) {
-    VIC_RETURN_IF_ERROR(database.CheckRoom(staying_bytes + staying_bytes / 16));
+    VIC_RETURN_IF_ERROR(database.CheckRoom(staying_bytes + staying_bytes / 16, kReservedBytes));
     rocksdb::CompactRangeOptions options;
     options.canceled = &cancelled;
     options.exclusive_manual_compaction = false;

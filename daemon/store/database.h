@@ -43,7 +43,7 @@ struct Database {
   // ResourceExhausted unless the disk has room for this much, for what RocksDB has yet to flush, and for its
   // own files. Refusing a write is better than failing in it, after which RocksDB takes no more until it has
   // recovered.
-  absl::Status CheckRoom(uint64_t bytes) const;
+  absl::Status CheckRoom(uint64_t bytes, uint64_t reserved_bytes = 1 << 20) const;
   std::filesystem::path staging() const { return directory / "staging"; }
 
   std::filesystem::path directory;

@@ -17,8 +17,6 @@
 namespace vicinity {
 namespace {
 
-constexpr uint64_t kReservedBytes = 1 << 20;
-
 // RocksDB's own log is a file beside the data, and aborts the process at the second line that it cannot
 // write.
 class ErrorLog final : public rocksdb::Logger {
@@ -92,12 +90,12 @@ absl::Status Check(const rocksdb::Status& status) {
                        std::regex_replace(status.ToString(), kDescriptor, "db"))};
 }
 
-absl::Status Database::CheckRoom(uint64_t bytes) const {
+absl::Status Database::CheckRoom(uint64_t bytes, uint64_t reserved_bytes) const {
   std::error_code error;
   const uint64_t free = std::filesystem::space(directory, error).available;
   uint64_t unflushed = 0;
   db->GetAggregatedIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
-  const uint64_t needed = bytes + unflushed + kReservedBytes;
+  const uint64_t needed = bytes + unflushed + reserved_bytes;
   if (error || free >= needed) return absl::OkStatus();
   return absl::ResourceExhaustedError(absl::StrCat("The world's disk is full: it has ", FormatBytes(free),
                                                    " free, and the next write needs ", FormatBytes(needed),
