@@ -17,7 +17,8 @@ add_library(vicinity_world STATIC
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
   store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
-  world/overlay_content.cc world/patch.cc world/patch_index.cc world/region_record.cc world/terrain.cc
+  world/overlay_content.cc world/patch.cc world/patch_index.cc world/region_intake.cc world/region_record.cc
+  world/terrain.cc
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
 target_link_libraries(vicinity_world PUBLIC vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)

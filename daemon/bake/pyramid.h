@@ -9,6 +9,9 @@
 
 namespace vicinity {
 
+// Raise it when the same samples or edits come to give another region, so that stored ones are not reused.
+inline constexpr int kBakerVersion = 1;
+
 // Empty if there is no such region.
 using RegionReader = std::function<absl::StatusOr<std::optional<RegionSamples>>(const RegionId&)>;
 

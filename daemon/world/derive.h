@@ -8,9 +8,6 @@
 
 namespace vicinity {
 
-// Raise it when the same inputs come to give another result, so that stored results are made again.
-inline constexpr int kDeriverVersion = 1;
-
 struct Derivation {
   const TerrainView& view;
   Store& store;

@@ -178,6 +178,7 @@ Footprint FootprintOf(const Grid& grid, const RegionId& id) {
 uint64_t CoarseLineage(const Grid& grid, const RegionId& id, const std::array<RecordPtr, 4>& children) {
   const Footprint footprint = FootprintOf(grid, id);
   std::vector<uint64_t> words(footprint.begin(), footprint.end());
+  words.push_back(kBakerVersion);
   for (const RecordPtr& child : children) words.push_back(child != nullptr ? child->lineage() : 0);
   return Hash64(AsBytes(std::span(words)));
 }

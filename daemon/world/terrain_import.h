@@ -5,14 +5,13 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string_view>
-#include <tuple>
 
 #include "absl/container/btree_map.h"
-#include "absl/container/flat_hash_map.h"
+
 #include "daemon/bake/bake_pool.h"
 #include "daemon/store/payload_stage.h"
+#include "daemon/world/region_intake.h"
 #include "daemon/world/world.h"
 #include "vicinity/v1/edit.pb.h"
 
@@ -34,11 +33,6 @@ class TerrainImport {
   TerrainImport(World& world, std::unique_lock<std::timed_mutex> lock, const store::TerrainRecord& record,
                 bool force);
 
-  absl::Status FinishRegion();
-  // Clears what lies past the edge of the data.
-  absl::Status Tidy(RegionSamples& region) const;
-  absl::Status CheckEdges(const RegionSamples& region);
-
   // These run in the pool.
   absl::Status StageFinest(const RegionId& id, const RegionSamples& region);
   absl::Status StageCoarse(const RegionId& id);
@@ -59,18 +53,10 @@ class TerrainImport {
   const bool force_;
   PayloadStage payloads_;
 
-  // The region that is arriving.
-  RegionId id_;
-  std::shared_ptr<RegionSamples> region_;
-  size_t layer_ = 0;
-  size_t offset_ = 0;
+  RegionIntake intake_{format_};
 
-  // Each level-0 region, with its record's `ground` once it is staged.
-  absl::btree_map<RegionId, std::array<uint32_t, 9>> received_;
-  // The hashes of edges whose second region has not come yet, by axis and the region on their high side.
-  absl::flat_hash_map<std::tuple<int, int32_t, int32_t>, uint64_t> open_edges_;
-
-  std::mutex mutex_;  // For `received_` and these, until the pool is drained.
+  std::mutex mutex_;                                             // For these, until the pool is drained.
+  absl::btree_map<RegionId, std::array<uint32_t, 9>> received_;  // Level 0, with each record's `ground`.
   float min_height_ = NAN;
   float max_height_ = NAN;
   uint64_t regions_ = 0;

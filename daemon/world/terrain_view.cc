@@ -1,6 +1,7 @@
 #include "daemon/world/terrain_view.h"
 
 #include "absl/container/btree_set.h"
+#include "daemon/bake/pyramid.h"
 #include "daemon/world/derive.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -81,7 +82,7 @@ absl::StatusOr<TerrainView::DerivedPtr> TerrainView::Derive(const RegionId& id, 
 absl::StatusOr<uint64_t> TerrainView::InputsOf(const RegionId& id, const RecordPtr& base_record) const {
   const Rect span = SpanOf(grid(), id);
   const Rect data = DataOf(grid()).Intersect(span);
-  const std::array<int64_t, 7> place = {kDeriverVersion,
+  const std::array<int64_t, 7> place = {kBakerVersion,
                                         grid().region_size,
                                         data.x.first,
                                         data.x.last,
