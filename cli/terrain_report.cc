@@ -82,10 +82,19 @@ std::vector<std::string> StoredWarnings(const v1::ImportTerrainResponse& stored)
   for (const std::string& overlay : stored.moved_overlays()) {
     warnings.push_back(absl::StrFormat(
         "The origin or spacing changed, and the edits of overlay \"%s\" stay on the same sample indices, so "
-        "they have moved in the world. To put them back, import with the old --origin and --spacing.",
+        "they have moved in the world. To put them back, import with the old --origin, --first and "
+        "--spacing.",
         overlay));
   }
+  for (const std::string& overlay : stored.hidden_overlays()) warnings.push_back(HiddenEditsWarning(overlay));
   return warnings;
+}
+
+std::string HiddenEditsWarning(const std::string& overlay) {
+  return absl::StrFormat(
+      "Some edits of overlay \"%s\" lie outside the terrain, or in a layer that it lacks. They are kept, and "
+      "show once it has a place for them.",
+      overlay);
 }
 
 }  // namespace vicinity::cli

@@ -17,5 +17,6 @@ std::string StoredText(const v1::ImportTerrainResponse& stored);
 Json StoredJson(const v1::ImportTerrainResponse& stored);
 // What replacing the terrain did to overlays.
 std::vector<std::string> StoredWarnings(const v1::ImportTerrainResponse& stored);
+std::string HiddenEditsWarning(const std::string& overlay);
 
 }  // namespace vicinity::cli

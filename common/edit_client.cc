@@ -95,7 +95,8 @@ absl::Status EditClient::Export(const std::string& name, const std::filesystem::
   return WriteOverlayFile(file, parts);
 }
 
-absl::Status EditClient::Import(const v1::ImportOverlayStart& start, const std::filesystem::path& file) {
+absl::StatusOr<v1::ImportOverlayResponse> EditClient::Import(const v1::ImportOverlayStart& start,
+                                                             const std::filesystem::path& file) {
   VIC_ASSIGN_OR_RETURN(std::vector<std::string> parts, ReadOverlayFile(file));
   std::vector<v1::ImportOverlayRequest> requests(1);
   *requests[0].mutable_start() = start;
@@ -104,14 +105,15 @@ absl::Status EditClient::Import(const v1::ImportOverlayStart& start, const std::
       return absl::DataLossError(absl::StrCat(file.string(), " is damaged."));
   }
   requests.emplace_back().mutable_commit();
-  return state_->Call([&](grpc::ClientContext& context) {
-    v1::ImportOverlayResponse response;
+  v1::ImportOverlayResponse response;
+  VIC_RETURN_IF_ERROR(state_->Call([&](grpc::ClientContext& context) {
     const auto writer = state_->stub.ImportOverlay(&context, &response);
     for (const v1::ImportOverlayRequest& request : requests) {
       if (!writer->Write(request)) break;
     }
     return writer->Finish();
-  });
+  }));
+  return response;
 }
 
 absl::Status EditClient::Release(const v1::ReleaseRequest& request) {

@@ -25,7 +25,8 @@ class EditClient {
   absl::Status Copy(const v1::CopyOverlayRequest& request);
   // This process writes and reads the file; the daemon never sees its path.
   absl::Status Export(const std::string& name, const std::filesystem::path& file);
-  absl::Status Import(const v1::ImportOverlayStart& start, const std::filesystem::path& file);
+  absl::StatusOr<v1::ImportOverlayResponse> Import(const v1::ImportOverlayStart& start,
+                                                   const std::filesystem::path& file);
   absl::Status Release(const v1::ReleaseRequest& request);
 
   // Ends the call that is under way, and every later one.

@@ -17,6 +17,7 @@ struct TerrainArguments {
   std::vector<std::string> files;
   std::string spacing;
   std::string origin;
+  std::string first;
   int64_t region_size = kDefaultRegionSize;
   std::string height_range;
   std::string height_scale;
@@ -56,6 +57,12 @@ absl::Status ParsePlacement(const TerrainArguments& arguments, TerrainOptions& o
     const std::optional<glm::dvec2> origin = ParsePair(arguments.origin);
     if (!origin) return Expected("--origin", "two numbers, as in -500,250", arguments.origin);
     options.origin = *origin;
+  }
+  if (!arguments.first.empty()) {
+    const std::vector<std::string> parts = absl::StrSplit(arguments.first, ',');
+    if (parts.size() != 2 || !absl::SimpleAtoi(parts[0], &options.first.x) ||
+        !absl::SimpleAtoi(parts[1], &options.first.y))
+      return Expected("--first", "two whole numbers, as in 0,-1024", arguments.first);
   }
   return absl::OkStatus();
 }
@@ -146,7 +153,8 @@ void AddImport(Command& program, const Globals& globals,
   command.Require("FILE");
   command.Option("--spacing", "M|X,Z", arguments->spacing,
                  "Metres between samples (default: from the georeferencing, else 1)");
-  command.Option("--origin", "X,Z", arguments->origin, "Where the first sample stands (default 0,0)");
+  command.Option("--origin", "X,Z", arguments->origin, "Where sample 0,0 stands (default 0,0)");
+  command.Option("--first", "X,Z", arguments->first, "The index of the file's first sample (default 0,0)");
   AddRegionSize(command, arguments->region_size);
   command.Option("--height-range", "LO,HI", arguments->height_range,
                  "Metres at the ends of the sample type's range (floats: 0 and 1)");

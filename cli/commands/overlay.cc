@@ -7,6 +7,7 @@
 #include "cli/daemon_calls.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cli/terrain_report.h"
 #include "common/overlay_name.h"
 #include "common/text.h"
 #include "proto/status_macros.h"
@@ -117,11 +118,24 @@ absl::Status Import(const Globals& globals, const Arguments& arguments) {
   v1::ImportOverlayStart start;
   start.set_name(arguments.name);
   start.set_replace(arguments.force);
-  VIC_RETURN_IF_ERROR(WithEditClient(globals, [&](EditClient& daemon, const v1::Attempt& attempt) {
+  v1::ImportOverlayResponse response;
+  const auto import = [&](EditClient& daemon, const v1::Attempt& attempt) -> absl::Status {
     *start.mutable_attempt() = attempt;
-    return daemon.Import(start, arguments.other);
-  }));
-  return Report(globals, Json::Object({{"overlay", arguments.name}, {"file", arguments.other}}),
+    VIC_ASSIGN_OR_RETURN(response, daemon.Import(start, arguments.other));
+    return absl::OkStatus();
+  };
+  VIC_RETURN_IF_ERROR(WithEditClient(globals, import));
+  if (response.moved()) {
+    Warn(arguments.other +
+         " is from a terrain with another origin or spacing. Its edits keep their sample indices, so they "
+         "stand elsewhere in this world.");
+  }
+  if (response.hidden()) Warn(HiddenEditsWarning(arguments.name));
+  return Report(globals,
+                Json::Object({{"overlay", arguments.name},
+                              {"file", arguments.other},
+                              {"moved", response.moved()},
+                              {"hidden", response.hidden()}}),
                 absl::StrCat("Read ", OverlayName(arguments.name), " from ", arguments.other, "."));
 }
 

@@ -121,7 +121,7 @@ absl::StatusOr<RowTarget> Write(const Globals& globals, const ExportOptions& opt
 
 absl::Status Report(const Globals& globals, const RowTarget& target, uint64_t bytes) {
   const Grid& grid = target.grid;
-  const glm::dvec2 origin = grid.origin + glm::dvec2(grid.first) * grid.spacing;
+  const glm::dvec2& origin = grid.origin;
   if (globals.json) {
     return Print(Json::Object({{"file", target.name},
                                {"bytes", bytes},
@@ -130,7 +130,8 @@ absl::Status Report(const Globals& globals, const RowTarget& target, uint64_t by
                                {"width", grid.size.x},
                                {"depth", grid.size.y},
                                {"spacing", Json::Array({grid.spacing.x, grid.spacing.y})},
-                               {"origin", Json::Array({origin.x, origin.y})}})
+                               {"origin", Json::Array({origin.x, origin.y})},
+                               {"first", Json::Array({grid.first.x, grid.first.y})}})
                      .Line());
   }
   return Print(
@@ -138,7 +139,8 @@ absl::Status Report(const Globals& globals, const RowTarget& target, uint64_t by
       Field("Layer", absl::StrFormat("%s (%s)", target.layer.name, SampleTypeName(target.layer.type))) +
       Field("Size", absl::StrFormat("%d x %d samples", grid.size.x, grid.size.y)) +
       Field("Spacing", absl::StrFormat("%.12g x %.12g m", grid.spacing.x, grid.spacing.y)) +
-      Field("Origin", absl::StrFormat("%.12g, %.12g", origin.x, origin.y)));
+      Field("Origin", absl::StrFormat("%.12g, %.12g", origin.x, origin.y)) +
+      Field("First sample", absl::StrFormat("%d, %d", grid.first.x, grid.first.y)));
 }
 
 }  // namespace

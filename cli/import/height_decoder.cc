@@ -105,6 +105,11 @@ std::vector<std::string> HeightDecoder::Warnings(const HeightTally& tally, doubl
         "its %d-bit samples make steps of %.3g m, so slopes will be terraced. Export 16 bits if you can.",
         integer_bits_, std::abs(scale_)));
   }
+  if (!plain && !options_->height_scale && (tally.min < -12000 || tally.max > 12000)) {
+    warnings.push_back(absl::StrFormat(
+        "its heights run from %g to %g m, as none on Earth do. Try --encoding %s.", tally.min, tally.max,
+        options_->encoding == HeightEncoding::kTerrarium ? "terrain-rgb" : "terrarium"));
+  }
   if (std::string doubt = DoubtUnit(tally, metres_per_map_unit); plain && !doubt.empty())
     warnings.push_back(std::move(doubt));
   return warnings;

@@ -61,6 +61,8 @@ void AddTile(const Tile& tile, const TerrainOptions& options, const std::shared_
   Rect window = tile.window;
   const int64_t last_row = source.grid.size.y - 1;
   if (options.flip_rows) window.z = {last_row - window.z.last, last_row - window.z.first};
+  window = {{window.x.first + options.first.x, window.x.last + options.first.x},
+            {window.z.first + options.first.y, window.z.last + options.first.y}};
   const Orientation orientation = OrientationOf(tile.file.info.placement);
   const auto decode = [decoder = HeightDecoder(tile.file.info, options), tally](
                           const RasterRows& rows, std::span<std::byte> samples) {
@@ -85,6 +87,7 @@ absl::StatusOr<TerrainSource> OpenHeightmaps(const std::vector<std::string>& pat
       .grid = {.region_size = options.region_size,
                .origin = options.origin,
                .spacing = options.spacing.value_or(ground.spacing.value_or(glm::dvec2(1))),
+               .first = options.first,
                .size = layout.size},
       .layers = {{kHeightLayer, SampleType::kFloat32}},
       .placement = layout.placement};

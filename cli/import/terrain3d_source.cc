@@ -88,6 +88,7 @@ absl::Status CheckOptions(const TerrainOptions& options) {
            {options.height_range.has_value(), "--height-range"},
            {options.encoding != HeightEncoding::kNone, "--encoding"},
            {options.nodata.has_value(), "--nodata"},
+           {options.first != glm::i64vec2(0), "--first"},
            {options.flip_rows, "--flip-rows"},
            {options.size.has_value(), "--size"},
            {options.byte_order.has_value(), "--byte-order"}}) {

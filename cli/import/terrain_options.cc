@@ -56,6 +56,7 @@ absl::Status CheckTerrainOptions(const TerrainOptions& options) {
   const Grid grid = {.region_size = options.region_size,
                      .origin = options.origin,
                      .spacing = options.spacing.value_or(glm::dvec2(1)),
+                     .first = options.first,
                      .size = {2, 2}};
   VIC_RETURN_IF_ERROR(grid.Validate());
   VIC_RETURN_IF_ERROR(CheckHeights(options));

@@ -26,6 +26,7 @@ struct TerrainOptions {
   std::vector<std::string> files;
   std::optional<glm::dvec2> spacing;
   glm::dvec2 origin{0, 0};
+  glm::i64vec2 first{0, 0};
   int region_size = kDefaultRegionSize;
   std::optional<glm::dvec2> height_range;
   std::optional<double> height_scale;

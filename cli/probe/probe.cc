@@ -73,6 +73,7 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
     const std::string command(usage.substr(0, usage.find(' ')));
     absl::StrAppend(&names, names.empty() ? "" : ", ", command);
     if (command != name) continue;
+    if (run == &Probe::Switch && !arguments.empty()) return Switch(arguments);  // A name may have spaces.
     if (std::ranges::count(usage, ' ') == std::ssize(arguments)) return (this->*run)(arguments);
     return absl::InvalidArgumentError(absl::StrFormat("The form is `%s`, and this line has %s.",
                                                       std::string(usage),

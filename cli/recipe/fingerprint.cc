@@ -31,12 +31,12 @@ std::string HashOf(const std::vector<std::string>& parts) {
 
 std::string HashOptions(const TerrainOptions& options) {
   // Naming every field makes a new option a compile error here, not a change that goes unnoticed.
-  const auto& [files, spacing, origin, region_size, height_range, height_scale, encoding, nodata, keep_voids,
-               flip_rows, size, byte_order, layers, dry_run, force, source] = options;
+  const auto& [files, spacing, origin, first, region_size, height_range, height_scale, encoding, nodata,
+               keep_voids, flip_rows, size, byte_order, layers, dry_run, force, source] = options;
   std::vector<std::string> parts = {Text(spacing),      Text(origin),       Text(region_size),
                                     Text(height_range), Text(height_scale), Text(static_cast<int>(encoding)),
                                     Text(nodata),       Text(keep_voids),   Text(flip_rows),
-                                    Text(size),         Text(byte_order)};
+                                    Text(size),         Text(byte_order),   Text(first)};
   for (const LayerFile& layer : layers) parts.push_back(layer.name);
   return HashOf(parts);
 }

@@ -51,6 +51,13 @@ absl::Status ParseOrigin(const Value& value, TerrainOptions& options) {
   return absl::OkStatus();
 }
 
+absl::Status ParseFirst(const Value& value, TerrainOptions& options) {
+  if (!IsPair(value) || !value.items[0].AsWholeNumber() || !value.items[1].AsWholeNumber())
+    return value.Expected("two whole numbers, as in [0, -1024]");
+  options.first = {*value.items[0].AsWholeNumber(), *value.items[1].AsWholeNumber()};
+  return absl::OkStatus();
+}
+
 absl::Status ParseRegionSize(const Value& value, TerrainOptions& options) {
   for (int size = kMinRegionSize; size <= kMaxRegionSize; size *= 2) {
     if (value.AsWholeNumber() != size) continue;
@@ -147,6 +154,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"files", ParseFiles},
     {"spacing", ParseSpacing, "--spacing", "M or [X, Z]"},
     {"origin", ParseOrigin, "--origin", "[X, Z]"},
+    {"first", ParseFirst, "--first", "[X, Z]"},
     {"region_size", ParseRegionSize, "--region-size", "N"},
     {"height_range", ParseHeightRange, "--height-range", "[LO, HI]"},
     {"height_scale", ParseHeightScale, "--height-scale", "F"},

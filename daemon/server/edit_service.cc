@@ -125,14 +125,17 @@ class EditService final : public v1::Edit::Service {
   }
 
   grpc::Status ImportOverlay(ServerContext*, ServerReader<v1::ImportOverlayRequest>* reader,
-                             v1::ImportOverlayResponse*) override {
-    return Serve([&] {
+                             v1::ImportOverlayResponse* response) override {
+    return Serve([&]() -> absl::Status {
       v1::ImportOverlayRequest first;
       if (!reader->Read(&first) || !first.has_start())
         return absl::InvalidArgumentError("An import must begin with `start`.");
       OverlayContent content;
       for (v1::ImportOverlayRequest request; reader->Read(&request);) {
-        if (request.has_commit()) return editor_.Import(first.start(), content);
+        if (request.has_commit()) {
+          VIC_ASSIGN_OR_RETURN(*response, editor_.Import(first.start(), content));
+          return absl::OkStatus();
+        }
         VIC_RETURN_IF_ERROR(content.Add(request.part()));
       }
       return absl::CancelledError("The import ended without a commit, so the overlay is unchanged.");

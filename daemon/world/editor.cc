@@ -209,8 +209,13 @@ absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
 absl::Status Editor::Export(const std::string& name,
                             const std::function<absl::Status(const v1::OverlayPart&)>& send) {
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(name));
-  const Edits edits = overlay->view()->edits;
+  const std::shared_ptr<const View> view = overlay->view();
+  const Edits& edits = view->edits;
   v1::OverlayPart part;
+  if (view->terrain != nullptr) {
+    *part.mutable_grid() = view->terrain->terrain().grid();
+    VIC_RETURN_IF_ERROR(send(part));
+  }
   if (!edits.extent.empty()) {
     *part.mutable_extent() = ToProto(edits.extent);
     VIC_RETURN_IF_ERROR(send(part));
@@ -223,13 +228,22 @@ absl::Status Editor::Export(const std::string& name,
   });
 }
 
-absl::Status Editor::Import(const v1::ImportOverlayStart& start, const OverlayContent& content) {
-  return Once(start.attempt(), [&](Transaction& transaction) {
+absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlayStart& start,
+                                                         const OverlayContent& content) {
+  const Edits empty = {.overlay = start.name(), .extent = content.extent()};
+  const auto import = [&](Transaction& transaction) {
     VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.replace()));
-    return Replace(start.name(), transaction, [&](Batch& batch) {
-      return PutDrafts({.overlay = start.name(), .extent = content.extent()}, content.patches(), batch);
-    });
-  });
+    return Replace(start.name(), transaction,
+                   [&](Batch& batch) { return PutDrafts(empty, content.patches(), batch); });
+  };
+  VIC_RETURN_IF_ERROR(Once(start.attempt(), import));
+  v1::ImportOverlayResponse response;
+  if (const std::shared_ptr<const StoredTerrain> base = world_.terrain()) {
+    const Edits drafts = {.patches = PatchIndex().With(content.patches()), .extent = content.extent()};
+    response.set_moved(content.grid() && !SamePlaces(*content.grid(), base->grid()));
+    response.set_hidden(drafts.SomeHidden(base->format()));
+  }
+  return response;
 }
 
 absl::Status Editor::Release(const v1::ReleaseRequest& request) {

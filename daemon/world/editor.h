@@ -29,7 +29,8 @@ class Editor {
   // Until `send` fails.
   absl::Status Export(const std::string& name,
                       const std::function<absl::Status(const v1::OverlayPart&)>& send);
-  absl::Status Import(const v1::ImportOverlayStart& start, const OverlayContent& content);
+  absl::StatusOr<v1::ImportOverlayResponse> Import(const v1::ImportOverlayStart& start,
+                                                   const OverlayContent& content);
   absl::Status Release(const v1::ReleaseRequest& request);
 
   // Renews the leases of scratch overlays that have clients, and deletes the others, and the records of

@@ -20,6 +20,17 @@ absl::StatusOr<Edits> Edits::Load(std::string overlay, std::shared_ptr<const Sna
   return Edits{std::move(overlay), std::move(snapshot), PatchIndex().With(std::move(entries)), extent};
 }
 
+bool Edits::SomeHidden(const RegionFormat& base) const {
+  const Rect data = DataOf(base.grid).Union(extent);
+  const auto check = [&](const PatchIndex::Entry& entry) -> absl::Status {
+    if (!base.IndexOf(entry.layer)) return absl::NotFoundError("");
+    if (data.Intersect(entry.bounds) == entry.bounds) return absl::OkStatus();
+    VIC_ASSIGN_OR_RETURN(const Patch patch, Read(entry));
+    return patch.CountChangedOutside(data) == 0 ? absl::OkStatus() : absl::OutOfRangeError("");
+  };
+  return !patches.ForEach(patches.bounds(), check).ok();
+}
+
 absl::StatusOr<std::string> Edits::ReadBytes(const PatchIndex::Entry& entry) const {
   if (entry.draft != nullptr) return *entry.draft;
   VIC_ASSIGN_OR_RETURN(std::optional<std::string> bytes,

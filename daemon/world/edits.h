@@ -6,6 +6,7 @@
 
 #include "daemon/store/store.h"
 #include "daemon/world/patch_index.h"
+#include "daemon/world/region_record.h"
 
 namespace vicinity {
 
@@ -16,6 +17,8 @@ struct Edits {
                                     const Rect& extent);
 
   bool empty() const { return patches.count() == 0; }
+  // Whether some lie outside a terrain of this grid and these layers, even with `extent`.
+  bool SomeHidden(const RegionFormat& base) const;
   absl::StatusOr<std::string> ReadBytes(const PatchIndex::Entry& entry) const;
   absl::StatusOr<Patch> Read(const PatchIndex::Entry& entry) const;
 

@@ -102,9 +102,8 @@ absl::Status CheckConflicts(const TerrainView& view) {
         const Rect placed = layer ? entry.bounds.Intersect(data) : Rect{};
         VIC_ASSIGN_OR_RETURN(const Patch patch, edits.Read(entry));
         VIC_ASSIGN_OR_RETURN(const Plane base, view.base().ReadSamples(layer.value_or(0), placed));
-        uint64_t unplaced = entry.count;
+        const uint64_t unplaced = patch.CountChangedOutside(placed);
         patch.ForEachEdited(placed, [&](int64_t x, int64_t z) {
-          --unplaced;
           const auto same = [&](const Plane& plane) {
             return std::memcmp(plane.At(x, z), base.At(x, z), base.sample_bytes) == 0;
           };

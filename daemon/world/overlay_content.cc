@@ -1,12 +1,17 @@
 #include "daemon/world/overlay_content.h"
 
 #include "daemon/world/edits.h"
+#include "proto/convert.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
 
 absl::Status OverlayContent::Add(const v1::OverlayPart& part) {
+  if (part.has_grid()) {
+    grid_ = FromProto(part.grid());
+    return absl::OkStatus();
+  }
   if (part.has_extent()) {
     VIC_ASSIGN_OR_RETURN(const Rect extent, FromProto(part.extent()));
     extent_ = extent_.Union(extent);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "daemon/world/patch_index.h"
@@ -15,10 +16,13 @@ class OverlayContent {
   // As drafts.
   const std::vector<PatchIndex::Entry>& patches() const { return patches_; }
   const Rect& extent() const { return extent_; }
+  // Not validated.
+  const std::optional<Grid>& grid() const { return grid_; }
 
  private:
   std::vector<PatchIndex::Entry> patches_;
   Rect extent_;
+  std::optional<Grid> grid_;
 };
 
 }  // namespace vicinity

@@ -75,6 +75,15 @@ std::string Patch::Serialize() const {
   return message.SerializeAsString();
 }
 
+uint32_t Patch::CountChangedOutside(const Rect& rect) const {
+  uint32_t count = 0;
+  ForEachEdited(tile(), [&](int64_t column, int64_t row) {
+    if (rect.x.Contains(column) && rect.z.Contains(row)) return;
+    if (std::memcmp(samples.At(column, row), originals.At(column, row), samples.sample_bytes) != 0) ++count;
+  });
+  return count;
+}
+
 void Patch::ApplyTo(Plane& plane, const Rect& rect) const {
   ForEachEdited(rect.Intersect(plane.rect), [&](int64_t column, int64_t row) {
     std::memcpy(plane.At(column, row), samples.At(column, row), samples.sample_bytes);

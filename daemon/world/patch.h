@@ -68,6 +68,8 @@ struct Patch : PatchOutline {
   std::string Serialize() const;
   // Writes the edited samples that `plane`, which is of the same layer, covers within `rect`.
   void ApplyTo(Plane& plane, const Rect& rect) const;
+  // The edited samples outside `rect` that differ from their originals.
+  uint32_t CountChangedOutside(const Rect& rect) const;
 
   Plane samples;
   Plane originals;

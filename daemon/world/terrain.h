@@ -35,6 +35,11 @@ class StoredTerrain {
 absl::StatusOr<RecordPtr> ParseRecord(const RegionFormat& format, const RegionId& id,
                                       const absl::StatusOr<std::optional<std::string>>& bytes);
 
+// Whether a sample's index means the same place in the world in both.
+inline bool SamePlaces(const Grid& a, const Grid& b) {
+  return a.origin == b.origin && a.spacing == b.spacing;
+}
+
 // The samples of a grid that are not among `ground`.
 uint64_t CountHoles(const Grid& grid, uint64_t ground);
 

@@ -109,10 +109,48 @@ absl::Status TerrainDraft::Remove(const v1::RemoveRegion& remove) {
     if (there && neighbour != id) kept.push_back(SpanOf(view_->grid(), neighbour));
   }
   const Rect interior = span.Grown(-1);
-  return WriteTiles(0, span.Intersect(DataOf(view_->grid())), [&](int64_t x, int64_t z) {
+  const Rect base = DataOf(view_->base().grid());
+  const auto goes = [&](int64_t x, int64_t z) {
     const auto holds = [&](const Rect& rect) { return rect.x.Contains(x) && rect.z.Contains(z); };
-    return holds(interior) || std::ranges::none_of(kept, holds) ? &kHole : nullptr;
-  });
+    return holds(interior) || std::ranges::none_of(kept, holds);
+  };
+  const Rect data = span.Intersect(DataOf(view_->grid()));
+  VIC_RETURN_IF_ERROR(
+      WriteTiles(0, data, [&](int64_t x, int64_t z) { return goes(x, z) ? &kHole : nullptr; }));
+  if (base.Intersect(data) == data) return absl::OkStatus();
+
+  // Nothing may be left of it that a commit would have no place for.
+  for (size_t layer = 1; layer < view_->format().layers.size(); ++layer) {
+    VIC_RETURN_IF_ERROR(WriteTiles(layer, data, [&](int64_t x, int64_t z) {
+      return goes(x, z) && !(base.x.Contains(x) && base.z.Contains(z)) ? &kZero : nullptr;
+    }));
+  }
+  return ShrinkExtent();
+}
+
+absl::Status TerrainDraft::ShrinkExtent() {
+  const Rect base = DataOf(view_->base().grid());
+  const Rect data = DataOf(view_->grid());
+  Edits edits = view_->edits();
+  Rect ground;
+  const auto add = [&](const PatchIndex::Entry& entry) -> absl::Status {
+    if (entry.layer != view_->format().layers[0] || base.Intersect(entry.bounds) == entry.bounds)
+      return absl::OkStatus();
+    VIC_ASSIGN_OR_RETURN(Patch patch, edits.Read(entry));
+    patch.ForEachEdited(data, [&](int64_t x, int64_t z) {
+      if (!std::isnan(patch.samples.Height(x, z)) && !(base.x.Contains(x) && base.z.Contains(z)))
+        ground = ground.Union({{x, x}, {z, z}});
+    });
+    return absl::OkStatus();
+  };
+  VIC_RETURN_IF_ERROR(edits.patches.ForEach(data, add));
+  const int64_t size = view_->grid().region_size;
+  const auto whole_regions = [&](const Range& range) {
+    return Range{range.first & -size, -(-range.last & -size)};
+  };
+  edits.extent = ground.empty() ? Rect{} : data.Intersect({whole_regions(ground.x), whole_regions(ground.z)});
+  view_ = view_->Through(std::move(edits));
+  return absl::OkStatus();
 }
 
 absl::Status TerrainDraft::WriteTiles(size_t layer, const Rect& rect, Source source) {

@@ -36,6 +36,8 @@ class TerrainDraft {
   using Source = absl::FunctionRef<const void*(int64_t x, int64_t z)>;
 
   absl::Status WriteTiles(size_t layer, const Rect& rect, Source source);
+  // Cuts the extent down to the regions that still have ground outside the base.
+  absl::Status ShrinkExtent();
   absl::StatusOr<Patch> ReadPatch(const LayerSpec& layer, int64_t tile_x, int64_t tile_z) const;
   absl::StatusOr<bool> Exists(const RegionId& id) const;
 

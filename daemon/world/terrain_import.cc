@@ -199,11 +199,17 @@ absl::StatusOr<v1::ImportTerrainResponse> TerrainImport::Summarise() const {
     if (!kept.contains(std::string(key))) response.set_changed_regions(response.changed_regions() + 1);
     return absl::OkStatus();
   }));
-  if (old_->grid().origin == format_.grid.origin && old_->grid().spacing == format_.grid.spacing)
-    return response;
   VIC_ASSIGN_OR_RETURN(const v1::ListOverlaysResponse overlays, Editor(world_).List(/*scratch=*/false));
+  // Opening every save takes a while, so it is done only if the terrain has lost something.
+  const auto kept_layer = [&](const LayerSpec& layer) { return format_.IndexOf(layer).has_value(); };
+  const bool smaller = DataOf(format_.grid).Union(DataOf(old_->grid())) != DataOf(format_.grid) ||
+                       !std::ranges::all_of(old_->format().layers, kept_layer);
   for (const v1::Overlay& overlay : overlays.overlays()) {
-    if (overlay.edited_samples() > 0) response.add_moved_overlays(overlay.name());
+    if (overlay.edited_samples() == 0) continue;
+    if (!SamePlaces(old_->grid(), format_.grid)) response.add_moved_overlays(overlay.name());
+    const auto opened = smaller ? world_.OpenOverlay(overlay.name()).value_or(nullptr) : nullptr;
+    if (opened != nullptr && opened->view()->edits.SomeHidden(format_))
+      response.add_hidden_overlays(overlay.name());
   }
   return response;
 }

@@ -158,6 +158,6 @@ vic_result vic_import_overlay(vic_client* client, const char* name, const char* 
         start.set_name(overlay);
         *start.mutable_attempt() = call.attempt;
         start.set_replace((flags & VIC_OVERLAY_FORCE) != 0);
-        return call.daemon.Import(start, file);
+        return call.daemon.Import(start, file).status();
       });
 }

@@ -120,6 +120,13 @@ TEST_F(BadImport, ReadsOnlyLocalFilesThatHoldTheirOwnSamples) {
   ExpectFailure({"import", "terrain", pointer}, 1, "Convert it");
 }
 
+TEST_F(BadImport, AGitLfsPointerIsNotTakenForSamples) {
+  std::string pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:";
+  pointer.resize(128, '0');
+  for (const char* name : {"map.r16", "map.tif", "terrain3d_00_00.res"})
+    ExpectFailure({"import", "terrain", Write(name, pointer)}, 1, "git lfs pull");
+}
+
 TEST_F(BadImport, NamesTheOptionThatIsWrong) {
   const std::string file = Save(Path("map.tif"), GeoTiff{});
   ExpectFailure({"import", "terrain"}, 2, "FILE");

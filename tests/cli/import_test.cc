@@ -97,6 +97,8 @@ TEST_F(ImportTest, DecodesWebTiles) {
   const Png terrarium = {.colour = Png::kRgb, .values = {128, 0, 0, 137, 219, 68, 127, 255, 128, 128, 1, 0}};
   EXPECT_EQ(Warnings(Import(terrarium, {"--encoding", "terrarium"})), "");
   EXPECT_THAT(AllHeights(), AreHeights({0, 2523.265625, -0.5, 1}));
+  EXPECT_THAT(Warnings(Import(terrarium, {"--encoding", "terrain-rgb"})),
+              HasSubstr("Try --encoding terrarium"));
   Import(Png{.colour = Png::kRgbAlpha,
              .values = {1, 134, 160, 255, 1, 150, 136, 255, 1, 134, 159, 255, 0, 0, 0, 0}},
          {"--encoding", "terrain-rgb"});

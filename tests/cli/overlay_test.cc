@@ -101,6 +101,37 @@ TEST_F(OverlayTest, AnExportIsTheSameEachTimeAndADamagedOneChangesNothing) {
   EXPECT_EQ(HeightIn("loaded", "10 20"), -3.5);
 }
 
+TEST_F(OverlayTest, EditsThatMoveOrHaveNoPlaceDrawWarnings) {
+  Probe("overlay slot 1\nedit 100 100 1\n");
+  Run({"overlay", "export", "slot 1", Path("save")});
+  EXPECT_THAT(world_.Cli({"overlay", "import", "same", Path("save")}).err, IsEmpty());
+  EXPECT_THAT(world_.Cli({"generate", "--regions", "1x1", "--region-size", "32"}).err,
+              HasSubstr("Some edits of overlay \"slot 1\" lie outside"));
+  EXPECT_THAT(world_.Cli({"overlay", "import", "small", Path("save")}).err, HasSubstr("lie outside"));
+  Grid wide = GridOf(4, 4);
+  wide.spacing = {2, 2};
+  ASSERT_TRUE(world_.Import(wide).ok());
+  EXPECT_THAT(world_.Cli({"overlay", "import", "wide", Path("save")}).err,
+              HasSubstr("another origin or spacing"));
+}
+
+TEST_F(OverlayTest, ADraftThatGrewTheTerrainCanBecomeItsSourceWithoutMovingASave) {
+  ProbeOn("draft", "add-region -1 -1 5\nedit 10 20 777\n");
+  ProbeOn("save", "edit 30 30 888\n");
+  EXPECT_EQ(Run({"export", "terrain", Path("h.tif"), "--overlay", "draft"}).at("first"), (Json{-32, -32}));
+  Run({"export", "terrain", Path("c.tif"), "--overlay", "draft", "--layer", "control"});
+  Run({"apply",
+       Write("w.toml", "[terrain]\nfile = 'h.tif'\nfirst = [-32, -32]\nlayers = { control = 'c.tif' }\n")});
+  EXPECT_EQ(HeightIn("save", "10 20"), 777);
+  EXPECT_EQ(HeightIn("save", "30 30"), 888);
+  EXPECT_EQ(HeightIn("save", "-9 -9"), 5);
+  Run({"export", "terrain", Path("again.tif"), "--layer", "control"});
+  EXPECT_TRUE(ReadFile(Path("again.tif")) == ReadFile(Path("c.tif")));
+  const Json summary = Run({"import", "terrain", Path("h.tif"), "--first", "-32,-32"});
+  EXPECT_EQ(summary.at("highest").at("x"), 10);
+  ExpectFailure({"import", "terrain", Path("h.tif"), "--first", "1.5,2"}, 2, "whole numbers");
+}
+
 TEST_F(OverlayTest, TheScratchOverlayOfAKilledGameEndsWithItsLease) {
   world_.StopDaemon();
   Process daemon({Program("vicinityd"), "--world", world_.path(), "--scratch-lease", "1"});

@@ -36,7 +36,9 @@ bool ModelView::HasConflicts() const {
   for (int layer = 0; layer < 2; ++layer) {
     for (const auto& [place, edited] : overlay_.layers[layer]) {
       const Bits now = base_.At(layer, place);
-      if (!Holds(data(), place) || (now != edited.original && now != edited.value)) return true;
+      if (Holds(data(), place) ? now != edited.original && now != edited.value
+                               : edited.value != edited.original)
+        return true;
     }
   }
   return false;
@@ -81,10 +83,26 @@ void ModelView::Remove(Place region) {
   ForEachPlace(Rect{{region.first, region.first}, {region.second, region.second}}.Grown(1), [&](Place other) {
     if (other != region && Exists(other)) neighbours.push_back(Square(other));
   });
-  ForEachPlace(Square(region), [&](Place place) {
-    if (std::ranges::none_of(neighbours, [&](const Rect& rect) { return Holds(rect, place); }))
-      Write(0, place, kHoleBits);
+  bool beyond_base = false;
+  ForEachPlace(Square(region).Intersect(data()), [&](Place place) {
+    beyond_base = beyond_base || !Holds(base_.data, place);
+    if (std::ranges::any_of(neighbours, [&](const Rect& rect) { return Holds(rect, place); })) return;
+    Write(0, place, kHoleBits);
+    if (!Holds(base_.data, place)) Write(1, place, 0);
   });
+  if (!beyond_base) return;
+  Rect extent;
+  for (const auto& [place, edited] : overlay_.layers[0]) {
+    if (edited.value == kHoleBits || Holds(base_.data, place) || !Holds(data(), place)) continue;
+    const auto around = [&](int64_t index) {
+      Range range = {index, index};
+      while (range.first % base_.size != 0) --range.first;
+      while (range.last % base_.size != 0) ++range.last;
+      return range;
+    };
+    extent = extent.Union({around(place.first), around(place.second)});
+  }
+  overlay_.extent = extent.empty() ? extent : extent.Intersect(data());
 }
 
 }  // namespace vicinity::test

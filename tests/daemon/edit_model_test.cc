@@ -190,7 +190,7 @@ class Play {
     v1::ImportOverlayStart start;
     start.set_name("b");
     start.set_replace(true);
-    ASSERT_THAT(world_.editor().Import(start, content), IsOk());
+    ASSERT_THAT(world_.editor().Import(start, content).status(), IsOk());
   }
 
   void Check(const std::string& name) {

@@ -205,6 +205,18 @@ TEST_F(EditorTest, AddingARegionThatTheEdgeCutsShortCompletesIt) {
   EXPECT_THAT(Apply("a", {AddChange(1, 0, 7)}), Fails(Code::kAlreadyExists, "region 0/1/0"));
 }
 
+TEST_F(EditorTest, RemovingAnAddedRegionUndoesIt) {
+  ASSERT_THAT(Apply("a", {AddChange(4, 0, 1), AddChange(2000, -2000, 1),
+                          WriteChange("id", {{64'005, 64'005}, {-63'990, -63'990}}, "ab")}),
+              IsOk());
+  ASSERT_THAT(Apply("a", {RemoveChange(2000, -2000)}), IsOk());
+  EXPECT_EQ(View("a")->grid(), GridOf(5, 4));
+  ASSERT_THAT(Apply("a", {RemoveChange(4, 0)}), IsOk());
+  ASSERT_THAT(Commit("a"), IsOk());
+  EXPECT_EQ(View()->grid(), GridOf(4, 4));
+  EXPECT_FALSE(View()->terrain().edited());
+}
+
 TEST_F(EditorTest, ACopyDoesNotReplaceEditsUnlessAskedAndThenGoesItsOwnWay) {
   ASSERT_THAT(Apply("a", {Poke(3, 3, 1)}), IsOk());
   ASSERT_THAT(Apply("ab", {Poke(90, 3, 2)}), IsOk());

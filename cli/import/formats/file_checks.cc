@@ -33,6 +33,10 @@ absl::StatusOr<uint64_t> CheckFile(const std::string& path) {
   const uint64_t size = fs::file_size(path, error);
   if (size == 0)
     return absl::InvalidArgumentError(absl::StrCat(path, " is empty. Download or export it again."));
+  if (FirstBytes(path, 64).starts_with("version https://git-lfs.")) {
+    return absl::InvalidArgumentError(
+        absl::StrCat(path, " is only a Git LFS pointer. Fetch the file with `git lfs pull`."));
+  }
   return size;
 }
 
