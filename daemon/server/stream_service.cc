@@ -56,7 +56,7 @@ class StreamService::Call {
   // Writes the next response, if there is one and the last has gone.
   void Pump() {
     if (session_ && !session_->opening() && std::exchange(read_due_, false)) Read();
- if (writing_ || !accepted_ || finished_) return;
+    if (writing_ || !accepted_ || finished_) return;
     if (session_ && !session_->failure().ok()) End(session_->failure());
     if (session_) {
       if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {

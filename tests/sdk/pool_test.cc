@@ -188,7 +188,7 @@ TEST_F(PoolTest, OneGivenBeforeTheTerrainIsKnownIsReportedAndStreamsWhatFits) {
 
 TEST_F(PoolTest, AnAllocatorThatRunsOutIsReportedAndTheOldPoolGoesOn) {
   buffers.limit = 50;
- Game game(world, {.viewer = near, .pool_allocator = buffers.Hooks()});
+  Game game(world, {.viewer = near, .pool_allocator = buffers.Hooks()});
   Viewer viewer = game.Place(near, Middle(10, 10));
   viewer.Set({.distance = 4, .levels = 1});
   game.Settle();
