@@ -58,7 +58,7 @@ absl::StatusOr<std::vector<std::string>> ReadOverlayFile(const fs::path& path) {
     return absl::FailedPreconditionError(about(" was exported by a later version. Upgrade Vicinity."));
   bytes += (std::ostringstream() << file.rdbuf()).view();
 
-  const absl::Status damaged = absl::DataLossError(about(" is cut short or damaged."));
+  absl::Status damaged = absl::DataLossError(about(" is cut short or damaged."));
   if (bytes.size() < kHeading.size() + sizeof(ContentHash)) return damaged;
   std::string_view rest = std::string_view(bytes).substr(0, bytes.size() - sizeof(ContentHash));
   if (!bytes.starts_with(kHeading) || !bytes.ends_with(AsBytes(HashContent(rest)))) return damaged;

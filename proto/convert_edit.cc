@@ -21,8 +21,8 @@ absl::StatusOr<Rect> FromProto(const v1::Rectangle& rectangle) {
 }
 
 absl::StatusOr<LayerSpec> FromProto(const v1::Layer& layer) {
-  const LayerSpec spec = {layer.name(),
-                          static_cast<SampleType>(v1::SampleType_IsValid(layer.type()) ? layer.type() : 0)};
+  LayerSpec spec = {layer.name(),
+                    static_cast<SampleType>(v1::SampleType_IsValid(layer.type()) ? layer.type() : 0)};
   VIC_RETURN_IF_ERROR(ValidateLayer(spec));
   return spec;
 }

@@ -25,7 +25,7 @@ absl::Status CheckSizes(const v1::WriteSamples& write, const LayerSpec& layer, c
   }
   const auto holds = [&](const std::string& bytes, int64_t each) {
     const int64_t row = rect.x.size() * each;
-    return std::ssize(bytes) % row == 0 && std::ssize(bytes) / row == rect.z.size();
+    return row > 0 && std::ssize(bytes) % row == 0 && std::ssize(bytes) / row == rect.z.size();
   };
   if (holds(samples.data(), SampleBytes(layer.type)) && (write.mask().empty() || holds(write.mask(), 1)))
     return absl::OkStatus();

@@ -220,7 +220,7 @@ absl::StatusOr<v1::ImportTerrainResponse> TerrainImport::Commit(const std::funct
   if (std::isnan(min_height_))
     return absl::InvalidArgumentError("The terrain has no ground: every sample is a hole.");
   VIC_RETURN_IF_ERROR(BakePyramid(cancelled));
-  VIC_ASSIGN_OR_RETURN(const v1::ImportTerrainResponse response, Summarise());
+  VIC_ASSIGN_OR_RETURN(v1::ImportTerrainResponse response, Summarise());
   VIC_RETURN_IF_ERROR(payloads_.Finish());
   world_.collector().Request();
 

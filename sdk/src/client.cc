@@ -185,7 +185,8 @@ void Client::TakeNotices(Notices& taken) {
     if (!silent && ++used.events > budget.events_per_poll) return false;
     if (notice.region == nullptr) return true;
     used.bytes += notice.region->layout->info.slot_bytes;
-    return ++used.loads <= budget.loads_per_poll && (used.loads == 1 || used.bytes <= budget.bytes_per_poll);
+    ++used.loads;
+    return used.loads <= budget.loads_per_poll && (used.loads == 1 || used.bytes <= budget.bytes_per_poll);
   };
   // Updates that belong together wait for the last of them, and for a poll that has room for all. If no poll
   // has, they are split.

@@ -162,7 +162,8 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
       together = std::min<uint32_t>(op->together(), finishes);
     } else if (op->has_finish()) {
       --finishes;
-      DeliverLoad(*load, together > 0 && --together > 0);
+      if (together > 0) --together;
+      DeliverLoad(*load, together > 0);
     } else if (op->has_cancel()) {
       Free(*load, !load->is_update);
     } else if (op->has_unload()) {
