@@ -9,7 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "cli/output.h"
 #include "cli/sdk_client.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

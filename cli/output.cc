@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "common/os.h"
-#include "common/text.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/output.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 
 namespace vicinity::cli {

@@ -1,5 +1,5 @@
 # How the programs and the SDK find a world, its daemon and the operating system.
-add_library(vicinity_common STATIC launcher.cc os_files_posix.cc os_posix.cc overlay_file.cc overlay_name.cc text.cc world_folder.cc)
+add_library(vicinity_common STATIC launcher.cc os_files_posix.cc os_posix.cc overlay_file.cc overlay_name.cc world_folder.cc)
 target_link_libraries(vicinity_common PUBLIC vicinity_contract Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(vicinity_common PUBLIC VICINITY_VERSION="${PROJECT_VERSION}")
 

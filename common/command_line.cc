@@ -7,7 +7,7 @@
 #include "absl/strings/cord.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

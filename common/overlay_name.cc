@@ -4,7 +4,7 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 
 namespace vicinity {
 

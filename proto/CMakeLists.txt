@@ -1,5 +1,6 @@
 # What both ends share that needs no Protobuf: ids, grid maths and the codec.
-add_library(vicinity_contract STATIC grid.cc hash.cc item_key.cc layers.cc reach.cc strip_codec.cc strip_filter.cc)
+add_library(vicinity_contract STATIC grid.cc hash.cc item_key.cc layers.cc object.cc reach.cc strip_codec.cc strip_filter.cc
+  text.cc)
 target_include_directories(vicinity_contract PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(vicinity_contract
   PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::flat_hash_map absl::flat_hash_set glm::glm
@@ -10,7 +11,7 @@ set(VICINITY_PROTO_FILES vicinity/v1/world.proto ${services})
 set(VICINITY_PROTO_FILES ${VICINITY_PROTO_FILES} PARENT_SCOPE)
 
 vicinity_proto_library(vicinity_messages MESSAGES ${CMAKE_CURRENT_SOURCE_DIR} ${VICINITY_PROTO_FILES})
-target_sources(vicinity_messages PRIVATE convert.cc convert_edit.cc)
+target_sources(vicinity_messages PRIVATE convert.cc convert_edit.cc convert_object.cc)
 target_link_libraries(vicinity_messages PUBLIC vicinity_contract)
 
 vicinity_proto_library(vicinity_services SERVICES ${CMAKE_CURRENT_SOURCE_DIR} ${services})

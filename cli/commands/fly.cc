@@ -9,7 +9,7 @@
 #include "cli/output.h"
 #include "cli/sdk_client.h"
 #include "common/os.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

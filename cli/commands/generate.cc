@@ -11,7 +11,7 @@
 #include "cli/import/generated_terrain.h"
 #include "cli/output.h"
 #include "cli/terrain_report.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

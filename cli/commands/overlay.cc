@@ -9,7 +9,7 @@
 #include "cli/output.h"
 #include "cli/terrain_report.h"
 #include "common/overlay_name.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

@@ -5,7 +5,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "common/overlay_name.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 

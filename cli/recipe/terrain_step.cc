@@ -11,7 +11,7 @@
 #include "cli/recipe/fingerprint.h"
 #include "cli/recipe/terrain_table.h"
 #include "cli/terrain_report.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "common/world_folder.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"

@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

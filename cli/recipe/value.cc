@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "cli/recipe/file_state.h"
 #include "cli/recipe/recipe.h"
 #include "cli/recipe/watch_loop.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

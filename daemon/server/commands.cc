@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 

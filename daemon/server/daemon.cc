@@ -10,7 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "daemon/server/edit_service.h"
 #include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
 #include "daemon/world/terrain_reader.h"

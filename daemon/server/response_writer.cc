@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 
 namespace vicinity {

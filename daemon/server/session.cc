@@ -1,7 +1,7 @@
 #include "daemon/server/session.h"
 
 #include "common/overlay_name.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "daemon/server/commands.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"

@@ -10,7 +10,7 @@
 #include <regex>
 
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "daemon/store/database.h"
 #include "proto/status_macros.h"
 

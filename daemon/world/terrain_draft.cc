@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "daemon/store/keys.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"

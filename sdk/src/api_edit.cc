@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
 #include "sdk/src/api_support.h"

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "sdk/src/sizing.h"

@@ -10,7 +10,7 @@
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/overlay_name.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert.h"
 
 namespace vicinity::sdk {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::sdk {

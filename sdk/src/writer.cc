@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
 #include "common/launcher.h"
-#include "common/text.h"
+#include "proto/text.h"
 #include "proto/convert_edit.h"
 
 namespace vicinity::sdk {

@@ -1,4 +1,4 @@
-#include "common/text.h"
+#include "proto/text.h"
 
 #include <gtest/gtest.h>
 

@@ -9,7 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "common/text.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

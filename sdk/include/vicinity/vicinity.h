@@ -28,6 +28,7 @@ extern "C" {
 
 #define VIC_MAX_LAYERS 16
 #define VIC_MAX_LEVELS 32
+#define VIC_MAX_RULES 8
 #define VIC_MESSAGE_SIZE 512
 
 /* ---- Basics ---- */
@@ -38,7 +39,7 @@ enum {
   VIC_ERROR_INVALID_ARGUMENT = 1,
   VIC_ERROR_STALE_HANDLE = 2,  /* The viewer was removed, or the item unloaded. */
   VIC_ERROR_OUT_OF_MEMORY = 3, /* The message names the setting to change. */
-  VIC_ERROR_NOT_FOUND = 4,     /* No such world, overlay, layer or region, or no terrain is known yet. */
+  VIC_ERROR_NOT_FOUND = 4,     /* No such world, overlay, layer or item, or no terrain is known yet. */
   VIC_ERROR_UNAVAILABLE = 5,   /* The daemon cannot be reached. The SDK keeps trying. */
   VIC_ERROR_REFUSED = 6,       /* Trying again will not help: a newer world, say, or another protocol. */
   VIC_ERROR_DATA_LOSS = 7,     /* Stored data is damaged. */
@@ -56,6 +57,11 @@ typedef struct vic_client vic_client;
 typedef struct vic_vec3 {
   double x, y, z;
 } vic_vec3;
+
+/* A rotation. It need not be normalised, and all zero is none. */
+typedef struct vic_quat {
+  float x, y, z, w;
+} vic_quat;
 
 /* Handles. All zero is never valid. */
 typedef struct vic_viewer {
@@ -87,7 +93,8 @@ typedef struct vic_overlay {
   uint32_t clients;
   int64_t modified; /* Seconds since 1970. */
   uint64_t edited_samples;
-  uint64_t reserved[4];
+  uint64_t edited_objects;
+  uint64_t reserved[3];
 } vic_overlay;
 
 /* The library's version, as "MAJOR.MINOR.PATCH". Any. */
@@ -107,8 +114,7 @@ typedef struct vic_viewer_settings {
   uint32_t hysteresis; /* Regions beyond `distance` that stay once loaded. Default 1. */
   uint32_t levels;     /* Pyramid levels in use. 0, the default, is all, and covers the whole world. */
   uint32_t reserved;
-  double
-      required_radius; /* Metres of level-0 ground that load first and make the viewer ready. Default 32. */
+  double required_radius; /* Metres of level-0 ground and objects that load first and make the viewer ready. Default 32. */
   double lookahead_seconds; /* How early the hysteresis ring ahead of a moving viewer loads. Default 2. */
 } vic_viewer_settings;
 
@@ -129,13 +135,38 @@ typedef struct vic_settings {
   uint32_t mode;             /* VIC_MODE_. Default disk. */
   uint32_t region_slots;     /* Fixes the region pool. 0, the default, follows the viewers' settings. */
   uint32_t concurrent_loads; /* Items that the daemon reads or sends at once, 1 to 64. Default 8. */
-  uint32_t loads_per_poll;   /* Most loads and updates in one poll; at least 1. Default 8. */
-  uint32_t events_per_poll;  /* Most events in one poll, 1 to 1024. Default 256. */
-  uint32_t reserved;
+  uint32_t loads_per_poll;   /* Most loads and updates of regions in one poll; at least 1. Default 8. */
+  uint32_t events_per_poll;  /* Most events in one poll, 1 to 65536. Default 1024. */
+  uint32_t object_slots; /* Up to 1048576; 0 streams no objects. Default 4096. */
   uint64_t
       bytes_per_poll; /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
   uint64_t ram_bytes; /* The cap for VIC_MODE_RAM. Default 1 GiB. */
+  uint64_t object_bytes; /* The arena for objects' text and data. 0, the default, is 256 for each slot. */
 } vic_settings;
+
+enum {
+  VIC_POLICY_SENSOR = 0, /* Exactly the objects whose bounds touch a sphere or a box around the viewer. */
+  VIC_POLICY_CHUNK = 1,  /* All that touch a 64 m chunk that comes within `radius` of it along each axis. */
+  VIC_POLICY_ALL = 2     /* Every object in the world. */
+};
+
+/* One way in which a viewer chooses objects. docs/objects.md compares the policies. */
+typedef struct vic_rule {
+  uint32_t size;
+  uint32_t policy;       /* VIC_POLICY_. Default sensor. */
+  uint32_t dimensions;   /* 3, the default, or 2 to ignore Y. */
+  uint32_t box;          /* If 1, a sensor is the axis-aligned box of `half_extents`, not a sphere. */
+  double radius;         /* Metres. Default 128. */
+  vic_vec3 half_extents; /* Metres. */
+  double hysteresis;     /* An object stays until it is outside a shape this share larger. Default 0.25. */
+  const char* const* tags;         /* It must have one of these, unless there are none, */
+  const char* const* without_tags; /* and none of these. */
+  uint32_t tag_count, without_tag_count;
+  /* Moves of objects beyond `far_radius` come at most once in this long, unless another rule or a claim wants
+   * them sooner. The last one always comes. Default 0. */
+  double far_move_seconds;
+  double far_radius;
+} vic_rule;
 
 /* ---- Connecting ---- */
 
@@ -177,12 +208,15 @@ typedef struct vic_client_options {
   void (*log)(void* user, uint32_t level, const char* message);
   void (*thread_start)(void* user, const char* name);
   void* user;
+  uint32_t holders; /* 1, the default, gives VIC_EVENT_ENTER and _LEAVE and vic_get_holders(); 0 saves their cost. */
+  uint32_t reserved;
 } vic_client_options;
 
 /* Fill a struct with the defaults; `size` is its sizeof. Any. */
 VIC_API void vic_default_client_options(vic_client_options* options, size_t size);
 VIC_API void vic_default_settings(vic_settings* settings, size_t size);
 VIC_API void vic_default_viewer_settings(vic_viewer_settings* settings, size_t size);
+VIC_API void vic_default_rule(vic_rule* rule, size_t size);
 
 /* Makes a client and returns at once: the connection is made in the background, and vic_poll() reports how it
  * went. Fails only on bad options; then `message`, if not NULL, receives up to VIC_MESSAGE_SIZE bytes. Any.
@@ -213,6 +247,13 @@ VIC_API vic_result vic_set_viewer_settings(vic_client* client, vic_viewer viewer
 VIC_API vic_result vic_get_viewer_settings(const vic_client* client, vic_viewer viewer,
                                            vic_viewer_settings* settings);
 
+/* Replaces the viewer's rules, up to VIC_MAX_RULES. It needs the objects that any of them chooses, and starts
+ * with one default rule. The rules lie `size` bytes apart. Game. */
+VIC_API vic_result vic_set_viewer_rules(vic_client* client, vic_viewer viewer, const vic_rule* rules, size_t count);
+/* Divides the radius and half extents of its rules: at 0.5 it needs objects twice as far away. From 1e-6 to 1e6,
+ * and 1 at first. Game, frame-safe. */
+VIC_API vic_result vic_set_viewer_zoom(vic_client* client, vic_viewer viewer, double zoom);
+
 /* World metres, and metres a second. Game, frame-safe. */
 VIC_API vic_result vic_move_viewer(vic_client* client, vic_viewer viewer, vic_vec3 position,
                                    vic_vec3 velocity);
@@ -233,9 +274,9 @@ VIC_API vic_result vic_max_distance(const vic_client* client, const vic_viewer_s
 
 /* Ignore types that you do not know: later versions add some. */
 enum {
-  VIC_EVENT_LOAD = 1,      /* item, id, region. */
+  VIC_EVENT_LOAD = 1, /* item, id; region or object. */
   VIC_EVENT_UPDATE = 2,    /* The same, and layers and rows. The slot has a new buffer. */
-  VIC_EVENT_UNLOAD = 3,    /* item (stale by now), id, region. */
+  VIC_EVENT_UNLOAD = 3,    /* item (stale by now), id; region or object. */
   VIC_EVENT_TERRAIN = 4,   /* vic_get_terrain() has a new answer. Comes before the loads that it describes. */
   VIC_EVENT_POOL = 5,      /* item.kind, slot_count. Comes before any load into a new slot. */
   VIC_EVENT_READY = 6,     /* viewer. */
@@ -245,8 +286,38 @@ enum {
   VIC_EVENT_CONNECTED = 10,
   VIC_EVENT_DISCONNECTED = 11, /* result, message. Resident items stay, and the SDK keeps trying. */
   VIC_EVENT_ERROR = 12,        /* result, message; also item.kind, id and region if it concerns one item. */
-  VIC_EVENT_DONE = 13          /* request, result, message; also overlays, for vic_list_overlays(). */
+  VIC_EVENT_DONE = 13, /* request, result, message; also overlays, for vic_list_overlays(). */
+  /* item, id, object. Each load is followed by one, at once unless it has dependencies. A cycle is shown in one
+   * poll, when all of it is resident, and hidden in one. Regions have neither event. */
+  VIC_EVENT_SHOW = 14,
+  VIC_EVENT_HIDE = 15,  /* item, id, object. A shown object is hidden before it is unloaded. */
+  VIC_EVENT_MOVE = 16,  /* item, id, object. Only its position or orientation has changed. */
+  VIC_EVENT_ENTER = 17, /* item, id, object, viewer: which now needs it, by a rule, a claim or a dependent. */
+  VIC_EVENT_LEAVE = 18  /* The same. It comes before the object is hidden, and also for a removed viewer. */
 };
+
+/* A game entity. An id, a type and a tag are up to 255 bytes of UTF-8 without control characters. */
+typedef struct vic_object {
+  uint32_t size;
+  uint32_t shown;    /* Set by the SDK, like `revision`. */
+  uint64_t revision; /* Covers all but the position and the orientation. */
+  const char* id;
+  const char* type; /* NULL is "". */
+  vic_vec3 position; /* World metres, each within 1e10 of zero. */
+  vic_quat orientation;
+  /* Its bounds: the axis-aligned box around a box of `half_extents` that turns with it, grown by `radius`. */
+  double radius;
+  vic_vec3 half_extents;
+  const char* const* tags;         /* At most 64. */
+  const char* const* dependencies; /* Ids. With all that those need in turn, at most 4095. */
+  uint32_t tag_count, dependency_count;
+  /* The game's own bytes, up to 256 KiB each; the SDK aligns them to 16. The transient ones are never stored. */
+  const void* persistent;
+  const void* transient;
+  uint32_t persistent_size, transient_size;
+  float local[3]; /* Set by vic_get_object(): the position relative to vic_set_origin(). */
+  uint32_t reserved;
+} vic_object;
 
 /* Fields that a type does not list are zero, and `message` is "". The size of this struct never changes. */
 typedef struct vic_event {
@@ -265,7 +336,8 @@ typedef struct vic_event {
   vic_request request;
   const vic_overlay* overlays;
   size_t overlay_count;
-  uint64_t reserved[4];
+  const vic_object* object; /* As of the end of the poll, or as it last was if it has been unloaded. */
+  uint64_t reserved[3];
 } vic_event;
 
 /* Applies what has arrived, within the budget of the settings, and returns it as events. They are valid until
@@ -300,6 +372,9 @@ typedef struct vic_stats {
   uint64_t received_bytes; /* Of payloads, as sent. */
   uint64_t connections;
   uint64_t pending_requests; /* Edits and overlay calls whose VIC_EVENT_DONE is still to come. */
+  uint32_t object_slots;
+  uint32_t resident_objects;
+  uint64_t moves; /* VIC_EVENT_MOVE events since vic_connect(). */
 } vic_stats;
 
 /* Read, frame-safe. */
@@ -422,11 +497,41 @@ typedef struct vic_ground {
 /* The ground at world (x, z), from resident regions. Read, frame-safe. */
 VIC_API vic_result vic_query_ground(const vic_client* client, double x, double z, vic_ground* ground);
 
+/* ---- Objects ---- */
+
+/* The vic_id of the object with this id, whether or not there is one. Any, frame-safe. */
+VIC_API vic_id vic_object_id(const char* id);
+
+/* What it points at stays intact until `retire_polls` polls after the one that unloads or updates it. Read,
+ * frame-safe. */
+VIC_API vic_result vic_get_object(const vic_client* client, vic_item item, vic_object* object);
+/* VIC_ERROR_NOT_FOUND if it is not resident. Read, frame-safe. */
+VIC_API vic_result vic_find_object(const vic_client* client, vic_id id, vic_item* item);
+/* The viewers that it has entered and not left. Writes up to `capacity`, and sets `count` to how many there
+ * are. Read, frame-safe. */
+VIC_API vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* viewers, size_t capacity, size_t* count);
+
+/* Requires an object wherever it is, from whenever it exists, until it is released or the viewer is removed.
+ * Claims are not counted. A viewer's take effect once it has been moved, and it is not ready without them. An
+ * all-zero `viewer` is the client itself, whose claims every viewer waits for. Game. */
+VIC_API vic_result vic_claim_object(vic_client* client, vic_viewer viewer, vic_id id);
+/* Does nothing if there is no such claim. Game. */
+VIC_API vic_result vic_release_object(vic_client* client, vic_viewer viewer, vic_id id);
+
+/* A frequent move, of any object, resident or not. Moves of one object are coalesced, and keep their order
+ * with the client's edits and overlay calls. Every client on the overlay, this one too, gets VIC_EVENT_MOVE. It
+ * is not durable until vic_flush() is done, and is ignored if there is no such object.
+ * VIC_ERROR_OUT_OF_MEMORY if moves of more objects than `object_slots`, or 4096 if that is more, are waiting for
+ * the daemon. Game, frame-safe. */
+VIC_API vic_result vic_move_object(vic_client* client, vic_id id, vic_vec3 position, vic_quat orientation);
+/* A request, like an edit: once it is done, every earlier move is durable. vic_close() flushes too. Game. */
+VIC_API vic_result vic_flush(vic_client* client, vic_request* request);
+
 /* ---- Edits ----
  *
  * An edit is built on any one thread and then submitted. It is applied whole or not at all, to the client's
- * overlay, whether or not its regions are resident. Every client on that overlay, this one too, then gets
- * VIC_EVENT_UPDATE for the regions that changed, at every level.
+ * overlay, whether or not what it changes is resident. Every client on that overlay, this one too, then gets
+ * events for the objects that changed, and VIC_EVENT_UPDATE for the regions, at every level.
  *
  * Submitting an edit, like each overlay call below, allocates but does no I/O and never waits for the daemon.
  * If it returns VIC_OK and sets `request`, which may be NULL, exactly one VIC_EVENT_DONE follows. Requests
@@ -462,6 +567,28 @@ VIC_API void vic_remove_region(vic_edit* edit, int32_t x, int32_t z);
  * that there is no such region. */
 VIC_API void vic_expect_region(vic_edit* edit, int32_t x, int32_t z, uint64_t revision);
 
+enum {
+  VIC_OBJECT_POSITION = 1,
+  VIC_OBJECT_ORIENTATION = 2,
+  VIC_OBJECT_BOUNDS = 4,
+  VIC_OBJECT_TYPE = 8,
+  VIC_OBJECT_TAGS = 16,
+  VIC_OBJECT_DEPENDENCIES = 32,
+  VIC_OBJECT_PERSISTENT = 64,
+  VIC_OBJECT_TRANSIENT = 128,
+  VIC_OBJECT_CREATE = 256 /* If there is no such object, start from an empty one at the origin. */
+};
+
+/* Creates or replaces an object, and copies it. The edit fails with VIC_ERROR_REFUSED, naming them, if after its
+ * last change an object lacks a dependency or has too many. */
+VIC_API void vic_put_object(vic_edit* edit, const vic_object* object);
+/* Sets only the VIC_OBJECT_ `fields` of the object `object->id`. VIC_ERROR_NOT_FOUND if there is none. */
+VIC_API void vic_change_object(vic_edit* edit, const vic_object* object, uint32_t fields);
+/* VIC_ERROR_NOT_FOUND if there is none. */
+VIC_API void vic_remove_object(vic_edit* edit, const char* id);
+/* As vic_expect_region(), for vic_object.revision. */
+VIC_API void vic_expect_object(vic_edit* edit, const char* id, uint64_t revision);
+
 /* Takes the edit, also if it fails. */
 VIC_API vic_result vic_submit_edit(vic_client* client, vic_edit* edit, vic_request* request);
 
@@ -477,12 +604,12 @@ enum {
 
 /* The named overlays, by name. */
 VIC_API vic_result vic_list_overlays(vic_client* client, vic_request* request);
-/* Later edits go to this overlay, and the regions that differ in it are updated in their slots. Here NULL is
+/* Later edits go to this overlay, and the items that differ in it are updated in their slots. Here NULL is
  * the client's scratch overlay. Until the client is settled, it may hold the old one's ground. */
 VIC_API vic_result vic_switch_overlay(vic_client* client, const char* name, uint32_t flags,
                                       vic_request* request);
 /* Folds the overlay into the base and deletes it. VIC_ERROR_CONFLICT if the base has changed the same samples
- * since they were edited. */
+ * or objects since they were edited. */
 VIC_API vic_result vic_commit_overlay(vic_client* client, const char* name, uint32_t flags,
                                       vic_request* request);
 /* Clients on the overlay stay on it, and see the base. */
