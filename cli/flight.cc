@@ -9,8 +9,8 @@
 #include "absl/strings/str_format.h"
 #include "cli/output.h"
 #include "cli/sdk_client.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

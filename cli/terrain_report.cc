@@ -5,8 +5,8 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/output.h"
-#include "proto/text.h"
 #include "proto/convert.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 

@@ -18,7 +18,8 @@ absl::Status ValidateFields(const v1::Object& object) {
   const v1::Vec3& half = object.half_extents();
   for (const double length : {object.radius(), half.x(), half.y(), half.z()}) {
     if (!(length >= 0 && length <= kMaxObjectExtent))
-      return refuse("its radius and half extents must be from 0 to ", kMaxObjectExtent, ", not ", length, ".");
+      return refuse("its radius and half extents must be from 0 to ", kMaxObjectExtent, ", not ", length,
+                    ".");
   }
   if (!object.type().empty()) VIC_RETURN_IF_ERROR(ValidateObjectName(object.type(), "its type"));
   if (object.tags_size() > static_cast<int>(kMaxTags))
@@ -32,7 +33,8 @@ absl::Status ValidateFields(const v1::Object& object) {
     VIC_RETURN_IF_ERROR(ValidateObjectName(id, "the id of a dependency"));
   if (const size_t most = std::max(object.persistent().size(), object.transient().size());
       most > kMaxObjectDataBytes) {
-    return refuse("it has ", most, " persistent or transient bytes, and the limit is ", kMaxObjectDataBytes, ".");
+    return refuse("it has ", most, " persistent or transient bytes, and the limit is ", kMaxObjectDataBytes,
+                  ".");
   }
   return absl::OkStatus();
 }
@@ -46,15 +48,16 @@ Pose FromProto(const v1::Pose& pose) {
 }
 
 ObjectRule FromProto(const v1::ObjectRule& rule) {
-  return {.policy = static_cast<ObjectPolicy>(v1::ObjectPolicy_IsValid(rule.policy()) ? rule.policy() : 255),
-          .flat = rule.flat(),
-          .radius = rule.radius(),
-          .half_extents = rule.has_half_extents() ? std::optional(FromProto(rule.half_extents())) : std::nullopt,
-          .hysteresis = rule.hysteresis(),
-          .tags = {rule.tags().begin(), rule.tags().end()},
-          .without_tags = {rule.without_tags().begin(), rule.without_tags().end()},
-          .far_move_seconds = rule.far_move_seconds(),
-          .far_radius = rule.far_radius()};
+  return {
+      .policy = static_cast<ObjectPolicy>(v1::ObjectPolicy_IsValid(rule.policy()) ? rule.policy() : 255),
+      .flat = rule.flat(),
+      .radius = rule.radius(),
+      .half_extents = rule.has_half_extents() ? std::optional(FromProto(rule.half_extents())) : std::nullopt,
+      .hysteresis = rule.hysteresis(),
+      .tags = {rule.tags().begin(), rule.tags().end()},
+      .without_tags = {rule.without_tags().begin(), rule.without_tags().end()},
+      .far_move_seconds = rule.far_move_seconds(),
+      .far_radius = rule.far_radius()};
 }
 
 void ToProto(const Pose& pose, v1::Pose& message) {

@@ -9,8 +9,8 @@
 #include "cli/output.h"
 #include "cli/sdk_client.h"
 #include "common/os.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include "cli/import/generated_terrain.h"
 #include "cli/output.h"
 #include "cli/terrain_report.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

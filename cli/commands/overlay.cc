@@ -9,8 +9,8 @@
 #include "cli/output.h"
 #include "cli/terrain_report.h"
 #include "common/overlay_name.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -12,9 +12,9 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "common/os.h"
-#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -11,10 +11,10 @@
 #include "cli/recipe/fingerprint.h"
 #include "cli/recipe/terrain_table.h"
 #include "cli/terrain_report.h"
-#include "proto/text.h"
 #include "common/world_folder.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

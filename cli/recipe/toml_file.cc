@@ -14,8 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

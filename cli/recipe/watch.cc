@@ -10,8 +10,8 @@
 #include "cli/recipe/file_state.h"
 #include "cli/recipe/recipe.h"
 #include "cli/recipe/watch_loop.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

@@ -10,7 +10,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
-#include "proto/text.h"
 #include "daemon/server/edit_service.h"
 #include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"
@@ -18,6 +17,7 @@
 #include "daemon/world/upkeep.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

@@ -2,12 +2,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
-#include "proto/text.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
 #include "daemon/world/terrain_reader.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 #include "vicinity/v1/edit.grpc.pb.h"
 
 namespace vicinity {

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "proto/text.h"
 #include "proto/convert.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

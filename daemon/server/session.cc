@@ -1,10 +1,10 @@
 #include "daemon/server/session.h"
 
 #include "common/overlay_name.h"
-#include "proto/text.h"
 #include "daemon/server/commands.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

@@ -10,9 +10,9 @@
 #include <regex>
 
 #include "absl/strings/str_cat.h"
-#include "proto/text.h"
 #include "daemon/store/database.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

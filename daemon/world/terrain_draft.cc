@@ -3,10 +3,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "proto/text.h"
 #include "daemon/store/keys.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity {
 namespace {

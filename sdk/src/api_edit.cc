@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
-#include "proto/text.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 #include "sdk/src/api_support.h"
 
 namespace v1 = vicinity::v1;

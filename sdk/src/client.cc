@@ -3,9 +3,9 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
-#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 #include "sdk/src/sizing.h"
 #include "sdk/src/terrain_queries.h"
 

@@ -10,9 +10,9 @@
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/overlay_name.h"
-#include "proto/text.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::sdk {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "proto/text.h"
 #include "proto/convert.h"
+#include "proto/text.h"
 
 namespace vicinity::sdk {
 namespace {

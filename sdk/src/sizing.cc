@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "proto/text.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::sdk {
 namespace {

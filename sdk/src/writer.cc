@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
 #include "common/launcher.h"
-#include "proto/text.h"
 #include "proto/convert_edit.h"
+#include "proto/text.h"
 
 namespace vicinity::sdk {
 namespace {

@@ -114,7 +114,8 @@ typedef struct vic_viewer_settings {
   uint32_t hysteresis; /* Regions beyond `distance` that stay once loaded. Default 1. */
   uint32_t levels;     /* Pyramid levels in use. 0, the default, is all, and covers the whole world. */
   uint32_t reserved;
-  double required_radius; /* Metres of level-0 ground and objects that load first and make the viewer ready. Default 32. */
+  double required_radius;   /* Metres of level-0 ground and objects that load first and make the viewer ready.
+                               Default 32. */
   double lookahead_seconds; /* How early the hysteresis ring ahead of a moving viewer loads. Default 2. */
 } vic_viewer_settings;
 
@@ -137,10 +138,10 @@ typedef struct vic_settings {
   uint32_t concurrent_loads; /* Items that the daemon reads or sends at once, 1 to 64. Default 8. */
   uint32_t loads_per_poll;   /* Most loads and updates of regions in one poll; at least 1. Default 8. */
   uint32_t events_per_poll;  /* Most events in one poll, 1 to 65536. Default 1024. */
-  uint32_t object_slots; /* Up to 1048576; 0 streams no objects. Default 4096. */
+  uint32_t object_slots;     /* Up to 1048576; 0 streams no objects. Default 4096. */
   uint64_t
-      bytes_per_poll; /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
-  uint64_t ram_bytes; /* The cap for VIC_MODE_RAM. Default 1 GiB. */
+      bytes_per_poll;    /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
+  uint64_t ram_bytes;    /* The cap for VIC_MODE_RAM. Default 1 GiB. */
   uint64_t object_bytes; /* The arena for objects' text and data. 0, the default, is 256 for each slot. */
 } vic_settings;
 
@@ -153,13 +154,13 @@ enum {
 /* One way in which a viewer chooses objects. docs/objects.md compares the policies. */
 typedef struct vic_rule {
   uint32_t size;
-  uint32_t policy;       /* VIC_POLICY_. Default sensor. */
-  uint32_t dimensions;   /* 3, the default, or 2 to ignore Y. */
-  uint32_t box;          /* If 1, a sensor is the axis-aligned box of `half_extents`, not a sphere. */
-  double radius;         /* Metres. Default 128. */
-  vic_vec3 half_extents; /* Metres. */
-  double hysteresis;     /* An object stays until it is outside a shape this share larger. Default 0.25. */
-  const char* const* tags;         /* It must have one of these, unless there are none, */
+  uint32_t policy;         /* VIC_POLICY_. Default sensor. */
+  uint32_t dimensions;     /* 3, the default, or 2 to ignore Y. */
+  uint32_t box;            /* If 1, a sensor is the axis-aligned box of `half_extents`, not a sphere. */
+  double radius;           /* Metres. Default 128. */
+  vic_vec3 half_extents;   /* Metres. */
+  double hysteresis;       /* An object stays until it is outside a shape this share larger. Default 0.25. */
+  const char* const* tags; /* It must have one of these, unless there are none, */
   const char* const* without_tags; /* and none of these. */
   uint32_t tag_count, without_tag_count;
   /* Moves of objects beyond `far_radius` come at most once in this long, unless another rule or a claim wants
@@ -208,7 +209,8 @@ typedef struct vic_client_options {
   void (*log)(void* user, uint32_t level, const char* message);
   void (*thread_start)(void* user, const char* name);
   void* user;
-  uint32_t holders; /* 1, the default, gives VIC_EVENT_ENTER and _LEAVE and vic_get_holders(); 0 saves their cost. */
+  uint32_t holders; /* 1, the default, gives VIC_EVENT_ENTER and _LEAVE and vic_get_holders(); 0 saves their
+                       cost. */
   uint32_t reserved;
 } vic_client_options;
 
@@ -249,9 +251,10 @@ VIC_API vic_result vic_get_viewer_settings(const vic_client* client, vic_viewer 
 
 /* Replaces the viewer's rules, up to VIC_MAX_RULES. It needs the objects that any of them chooses, and starts
  * with one default rule. The rules lie `size` bytes apart. Game. */
-VIC_API vic_result vic_set_viewer_rules(vic_client* client, vic_viewer viewer, const vic_rule* rules, size_t count);
-/* Divides the radius and half extents of its rules: at 0.5 it needs objects twice as far away. From 1e-6 to 1e6,
- * and 1 at first. Game, frame-safe. */
+VIC_API vic_result vic_set_viewer_rules(vic_client* client, vic_viewer viewer, const vic_rule* rules,
+                                        size_t count);
+/* Divides the radius and half extents of its rules: at 0.5 it needs objects twice as far away. From 1e-6 to
+ * 1e6, and 1 at first. Game, frame-safe. */
 VIC_API vic_result vic_set_viewer_zoom(vic_client* client, vic_viewer viewer, double zoom);
 
 /* World metres, and metres a second. Game, frame-safe. */
@@ -274,7 +277,7 @@ VIC_API vic_result vic_max_distance(const vic_client* client, const vic_viewer_s
 
 /* Ignore types that you do not know: later versions add some. */
 enum {
-  VIC_EVENT_LOAD = 1, /* item, id; region or object. */
+  VIC_EVENT_LOAD = 1,      /* item, id; region or object. */
   VIC_EVENT_UPDATE = 2,    /* The same, and layers and rows. The slot has a new buffer. */
   VIC_EVENT_UNLOAD = 3,    /* item (stale by now), id; region or object. */
   VIC_EVENT_TERRAIN = 4,   /* vic_get_terrain() has a new answer. Comes before the loads that it describes. */
@@ -286,9 +289,9 @@ enum {
   VIC_EVENT_CONNECTED = 10,
   VIC_EVENT_DISCONNECTED = 11, /* result, message. Resident items stay, and the SDK keeps trying. */
   VIC_EVENT_ERROR = 12,        /* result, message; also item.kind, id and region if it concerns one item. */
-  VIC_EVENT_DONE = 13, /* request, result, message; also overlays, for vic_list_overlays(). */
-  /* item, id, object. Each load is followed by one, at once unless it has dependencies. A cycle is shown in one
-   * poll, when all of it is resident, and hidden in one. Regions have neither event. */
+  VIC_EVENT_DONE = 13,         /* request, result, message; also overlays, for vic_list_overlays(). */
+  /* item, id, object. Each load is followed by one, at once unless it has dependencies. A cycle is shown in
+   * one poll, when all of it is resident, and hidden in one. Regions have neither event. */
   VIC_EVENT_SHOW = 14,
   VIC_EVENT_HIDE = 15,  /* item, id, object. A shown object is hidden before it is unloaded. */
   VIC_EVENT_MOVE = 16,  /* item, id, object. Only its position or orientation has changed. */
@@ -302,7 +305,7 @@ typedef struct vic_object {
   uint32_t shown;    /* Set by the SDK, like `revision`. */
   uint64_t revision; /* Covers all but the position and the orientation. */
   const char* id;
-  const char* type; /* NULL is "". */
+  const char* type;  /* NULL is "". */
   vic_vec3 position; /* World metres, each within 1e10 of zero. */
   vic_quat orientation;
   /* Its bounds: the axis-aligned box around a box of `half_extents` that turns with it, grown by `radius`. */
@@ -311,7 +314,8 @@ typedef struct vic_object {
   const char* const* tags;         /* At most 64. */
   const char* const* dependencies; /* Ids. With all that those need in turn, at most 4095. */
   uint32_t tag_count, dependency_count;
-  /* The game's own bytes, up to 256 KiB each; the SDK aligns them to 16. The transient ones are never stored. */
+  /* The game's own bytes, up to 256 KiB each; the SDK aligns them to 16. The transient ones are never stored.
+   */
   const void* persistent;
   const void* transient;
   uint32_t persistent_size, transient_size;
@@ -509,7 +513,8 @@ VIC_API vic_result vic_get_object(const vic_client* client, vic_item item, vic_o
 VIC_API vic_result vic_find_object(const vic_client* client, vic_id id, vic_item* item);
 /* The viewers that it has entered and not left. Writes up to `capacity`, and sets `count` to how many there
  * are. Read, frame-safe. */
-VIC_API vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* viewers, size_t capacity, size_t* count);
+VIC_API vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* viewers,
+                                   size_t capacity, size_t* count);
 
 /* Requires an object wherever it is, from whenever it exists, until it is released or the viewer is removed.
  * Claims are not counted. A viewer's take effect once it has been moved, and it is not ready without them. An
@@ -519,10 +524,10 @@ VIC_API vic_result vic_claim_object(vic_client* client, vic_viewer viewer, vic_i
 VIC_API vic_result vic_release_object(vic_client* client, vic_viewer viewer, vic_id id);
 
 /* A frequent move, of any object, resident or not. Moves of one object are coalesced, and keep their order
- * with the client's edits and overlay calls. Every client on the overlay, this one too, gets VIC_EVENT_MOVE. It
- * is not durable until vic_flush() is done, and is ignored if there is no such object.
- * VIC_ERROR_OUT_OF_MEMORY if moves of more objects than `object_slots`, or 4096 if that is more, are waiting for
- * the daemon. Game, frame-safe. */
+ * with the client's edits and overlay calls. Every client on the overlay, this one too, gets VIC_EVENT_MOVE.
+ * It is not durable until vic_flush() is done, and is ignored if there is no such object.
+ * VIC_ERROR_OUT_OF_MEMORY if moves of more objects than `object_slots`, or 4096 if that is more, are waiting
+ * for the daemon. Game, frame-safe. */
 VIC_API vic_result vic_move_object(vic_client* client, vic_id id, vic_vec3 position, vic_quat orientation);
 /* A request, like an edit: once it is done, every earlier move is durable. vic_close() flushes too. Game. */
 VIC_API vic_result vic_flush(vic_client* client, vic_request* request);
@@ -579,8 +584,8 @@ enum {
   VIC_OBJECT_CREATE = 256 /* If there is no such object, start from an empty one at the origin. */
 };
 
-/* Creates or replaces an object, and copies it. The edit fails with VIC_ERROR_REFUSED, naming them, if after its
- * last change an object lacks a dependency or has too many. */
+/* Creates or replaces an object, and copies it. The edit fails with VIC_ERROR_REFUSED, naming them, if after
+ * its last change an object lacks a dependency or has too many. */
 VIC_API void vic_put_object(vic_edit* edit, const vic_object* object);
 /* Sets only the VIC_OBJECT_ `fields` of the object `object->id`. VIC_ERROR_NOT_FOUND if there is none. */
 VIC_API void vic_change_object(vic_edit* edit, const vic_object* object, uint32_t fields);
