@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 
+#include "vicinity/object.hpp"
 #include "vicinity/vicinity.h"
 
 namespace vicinity {
@@ -50,6 +52,25 @@ class Edit {
   }
   Edit& Expect(int32_t x, int32_t z, uint64_t revision) {
     vic_expect_region(edit_.get(), x, z, revision);
+    return *this;
+  }
+
+  // Creates or replaces it.
+  Edit& PutObject(const ObjectSpec& object) {
+    object.WithC([&](const vic_object& plain) { vic_put_object(edit_.get(), &plain); });
+    return *this;
+  }
+  // Sets only the VIC_OBJECT_ `fields`.
+  Edit& ChangeObject(const ObjectSpec& object, uint32_t fields) {
+    object.WithC([&](const vic_object& plain) { vic_change_object(edit_.get(), &plain, fields); });
+    return *this;
+  }
+  Edit& RemoveObject(const std::string& id) {
+    vic_remove_object(edit_.get(), detail::NameToC(id));
+    return *this;
+  }
+  Edit& ExpectObject(const std::string& id, uint64_t revision) {
+    vic_expect_object(edit_.get(), detail::NameToC(id), revision);
     return *this;
   }
 

@@ -16,11 +16,11 @@
 #include <vector>
 
 #include "vicinity/edit.hpp"
+#include "vicinity/object.hpp"
 #include "vicinity/vicinity.h"
 
 namespace vicinity {
 
-using Vec3 = vic_vec3;
 using Stats = vic_stats;
 using Patch = vic_patch;
 
@@ -44,12 +44,6 @@ struct Request : Status {
 
 namespace detail {
 
-template <typename T>
-T Defaults(void (*fill)(T*, size_t)) {
-  T value;
-  fill(&value, sizeof(value));
-  return value;
-}
 inline vic_viewer_settings ViewerDefaults() { return Defaults(vic_default_viewer_settings); }
 inline vic_settings SettingsDefaults() { return Defaults(vic_default_settings); }
 inline vic_client_options ClientDefaults() { return Defaults(vic_default_client_options); }
@@ -96,8 +90,10 @@ struct Settings {
   uint32_t concurrent_loads = detail::SettingsDefaults().concurrent_loads;
   uint32_t loads_per_poll = detail::SettingsDefaults().loads_per_poll;
   uint32_t events_per_poll = detail::SettingsDefaults().events_per_poll;
+  uint32_t object_slots = detail::SettingsDefaults().object_slots;
   uint64_t bytes_per_poll = detail::SettingsDefaults().bytes_per_poll;
   uint64_t ram_bytes = detail::SettingsDefaults().ram_bytes;
+  uint64_t object_bytes = 0;
 
   vic_settings ToC() const {
     return {sizeof(vic_settings),
@@ -107,9 +103,10 @@ struct Settings {
             concurrent_loads,
             loads_per_poll,
             events_per_poll,
-            0,
+            object_slots,
             bytes_per_poll,
-            ram_bytes};
+            ram_bytes,
+            object_bytes};
   }
 };
 
@@ -132,6 +129,7 @@ struct ClientOptions {
   void (*log)(void* user, uint32_t level, const char* message) = nullptr;
   void (*thread_start)(void* user, const char* name) = nullptr;
   void* user = nullptr;
+  bool holders = true;
 };
 
 struct Event : vic_event {
@@ -141,6 +139,10 @@ struct Event : vic_event {
   bool IsUnload(Kind kind) const { return Is(VIC_EVENT_UNLOAD, kind); }
   bool IsDone(const Request& submitted) const { return type == VIC_EVENT_DONE && request == submitted.id; }
   std::span<const vic_overlay> overlays() const { return {vic_event::overlays, overlay_count}; }
+  // Only for an event that has one: any load, update or unload of Kind::kObject, and VIC_EVENT_SHOW to
+  // _LEAVE.
+  const Object& object() const { return *static_cast<const Object*>(vic_event::object); }
+  bool HasObject() const { return vic_event::object != nullptr; }
   bool Is(uint32_t event_type, Kind kind) const {
     return type == event_type && item.kind == static_cast<vic_kind>(kind);
   }
@@ -228,6 +230,23 @@ class Viewer {
     return {plain->distance, static_cast<Shape>(plain->shape), plain->hysteresis,
             plain->levels,   plain->required_radius,           plain->lookahead_seconds};
   }
+  // None means that it needs only what it claims.
+  Status SetRules(const std::vector<Rule>& rules) {
+    return Rule::WithC(rules, [&](std::span<const vic_rule> plain) {
+      return detail::Check(client_, vic_set_viewer_rules(client_, handle_, plain.data(), plain.size()));
+    });
+  }
+  Status SetRule(const Rule& rule) { return SetRules(std::vector<Rule>(1, rule)); }
+  Status SetZoom(double zoom) { return detail::Check(client_, vic_set_viewer_zoom(client_, handle_, zoom)); }
+  Status Claim(const Id& object) {
+    return detail::Check(client_, vic_claim_object(client_, handle_, object));
+  }
+  Status Release(const Id& object) {
+    return detail::Check(client_, vic_release_object(client_, handle_, object));
+  }
+  bool Is(const vic_viewer& other) const {
+    return other.index == handle_.index && other.generation == handle_.generation;
+  }
   bool ready() const {
     int is_ready = 0;
     return vic_viewer_ready(client_, handle_, &is_ready) == VIC_OK && is_ready != 0;
@@ -280,6 +299,7 @@ class Client {
     plain.log = options.log;
     plain.thread_start = options.thread_start;
     plain.user = options.user;
+    plain.holders = options.holders ? 1 : 0;
 
     vic_client* client = nullptr;
     char message[VIC_MESSAGE_SIZE] = "";
@@ -324,8 +344,10 @@ class Client {
             plain.concurrent_loads,
             plain.loads_per_poll,
             plain.events_per_poll,
+            plain.object_slots,
             plain.bytes_per_poll,
-            plain.ram_bytes};
+            plain.ram_bytes,
+            plain.object_bytes};
   }
   Status SetOrigin(const Vec3& origin) { return detail::Check(client_, vic_set_origin(client_, origin)); }
 
@@ -368,6 +390,30 @@ class Client {
     none.state = VIC_GROUND_NOT_LOADED;
     return detail::Get<Ground>(vic_query_ground, client_, x, z).value_or(none);
   }
+
+  vicinity::Object Object(const Event& event) const { return Object(event.item); }
+  vicinity::Object Object(vic_item item) const {
+    return detail::Get<vicinity::Object>(vic_get_object, client_, item).value_or(vicinity::Object{});
+  }
+  std::optional<vic_item> FindObject(const Id& id) const {
+    vic_item item{};
+    if (vic_find_object(client_, id, &item) != VIC_OK) return std::nullopt;
+    return item;
+  }
+  // Replaces the contents of `viewers`. Allocates only if it must grow.
+  Status Holders(vic_item item, std::vector<vic_viewer>& viewers) const {
+    size_t count = 0;
+    vic_get_holders(client_, item, nullptr, 0, &count);
+    viewers.resize(count);
+    return detail::Check(client_, vic_get_holders(client_, item, viewers.data(), viewers.size(), &count));
+  }
+  // The client's own claims, which every viewer waits for.
+  Status Claim(const Id& object) { return detail::Check(client_, vic_claim_object(client_, {}, object)); }
+  Status Release(const Id& object) { return detail::Check(client_, vic_release_object(client_, {}, object)); }
+  Status MoveObject(const Id& object, const Vec3& position, const Quat& orientation = {}) {
+    return detail::Check(client_, vic_move_object(client_, object, position, orientation));
+  }
+  Request Flush() { return Send(vic_flush); }
 
   // Both leave `edit` empty, and ready for the next changes.
   Request Submit(Edit& edit) { return Send(vic_submit_edit, std::exchange(edit, {}).release()); }
