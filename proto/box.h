@@ -29,6 +29,25 @@ struct Box {
     return both;
   }
 
+  Box Union(const Box& other) const {
+    Box either;
+    for (int axis = 0; axis < 3; ++axis) {
+      either.min[axis] = std::min(min[axis], other.min[axis]);
+      either.max[axis] = std::max(max[axis], other.max[axis]);
+    }
+    return either;
+  }
+
+  // Between their nearest points. `other` must be finite or this must be.
+  double SquareDistance(const Box& other) const {
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double gap = std::max(0.0, std::max(min[axis] - other.max[axis], other.min[axis] - max[axis]));
+      sum += gap * gap;
+    }
+    return sum;
+  }
+
   // Whether it holds everything within `radius` of `point`.
   bool Contains(const glm::dvec3& point, double radius) const {
     for (int axis = 0; axis < 3; ++axis) {

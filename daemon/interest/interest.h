@@ -6,10 +6,12 @@
 #include <glm/ext/vector_double3.hpp>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "proto/box.h"
 #include "proto/item_key.h"
+#include "proto/object.h"
 #include "proto/reach.h"
 
 namespace vicinity {
@@ -21,6 +23,9 @@ struct Viewer {
   Reach reach;
   // Wants the whole world, wherever it is. One such viewer stands in when streaming is off.
   bool everything = false;
+  double zoom = 1;
+  // How it chooses objects. Null is none.
+  std::shared_ptr<const std::vector<ObjectRule>> rules;
 };
 
 enum class Strength : uint8_t {
@@ -59,6 +64,21 @@ class Interest {
   virtual Rank RankOf(const ItemKey& key) const = 0;
   // A box around the viewer in which all that could be required is `complete`.
   virtual Box CompleteBounds(absl::FunctionRef<bool(const ItemKey&)> complete) const = 0;
+  // An item that it claims may have ceased to be complete.
+  virtual void Recheck(const ItemKey& /*key*/) const {}
+  // The seconds that may pass between two moves of an item that it claims.
+  virtual double MoveInterval(const ItemKey& /*key*/) const { return 0; }
+  // Whether it waits for the world, and may claim more when that has answered.
+  virtual bool Pending() const { return false; }
+
+  // `wake` asks for an Update() although the viewer has not changed.
+  void SetWake(std::function<void()> wake) { wake_ = std::move(wake); }
+
+ protected:
+  void Wake() const { wake_(); }
+
+ private:
+  std::function<void()> wake_ = [] {};
 };
 
 struct Policy {

@@ -25,6 +25,9 @@ struct Description {
   // Items that depend on one another, directly or not, form a group and are shown and hidden as one.
   std::vector<ItemKey> dependencies;
   std::vector<ItemKey> replaces;
+  // For messages, if keys do not say enough: its own name, and one for each dependency.
+  std::string name;
+  std::vector<std::string> dependency_names;
 };
 
 using DescriptionPtr = std::shared_ptr<const Description>;

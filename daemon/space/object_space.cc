@@ -1,0 +1,222 @@
+#include "daemon/space/object_space.h"
+
+#include <algorithm>
+
+namespace vicinity {
+
+void ObjectSpace::Apply(std::span<const ObjectState> changes) {
+  for (const ObjectState& state : changes) {
+    if (request_) touched_.insert(state.key);
+    Set(state, false);
+  }
+  Ask();
+}
+
+void ObjectSpace::Set(const ObjectState& state, bool keep) {
+  auto found = nodes_.find(state.key);
+  if (found != nodes_.end() && state.body != nullptr) {
+    ObjectNode& node = found->second;
+    if (node.body == state.body) return Move(node, state.pose);
+    if (node.body != nullptr && node.body->description.revision == state.body->description.revision) {
+      node.body = state.body;
+      return Move(node, state.pose);
+    }
+  }
+  if (state.body != nullptr) {
+    has_objects_ = true;
+    tiles_.AddLevels(1U << state.body->Level());
+  }
+  if (found == nodes_.end()) {
+    if (state.body == nullptr || !(keep || tiles_.Covers(state.chunk()))) return;
+    found = nodes_.try_emplace(state.key).first;
+  }
+  ObjectNode& node = found->second;
+  if (node.body != nullptr) {
+    TellWatchers(node);
+    grid_.Remove(node);
+  }
+  static_cast<ObjectState&>(node) = state;
+  node.known = true;
+  node.error = absl::OkStatus();
+  if (node.body != nullptr) {
+    grid_.Add(node);
+    TellWatchers(node);
+  }
+  for (ObjectListener* listener : node.listeners) listener->Changed(node.key);
+  NoteIfStray(node);
+}
+
+void ObjectSpace::Move(ObjectNode& node, const Pose& pose) {
+  if (node.pose == pose) return;
+  const Box before = node.bounds;
+  const Tile left = node.filed_in;
+  node.pose = pose;
+  grid_.Move(node);
+  const auto tell = [&](Watcher& watcher) { watcher.Moved(node, before); };
+  tiles_.ForEachWatcher(left, tell);
+  if (node.filed_in != left) {
+    tiles_.ForEachWatcher(node.filed_in, tell);
+    NoteIfStray(node);
+  }
+  for (ObjectListener* listener : node.listeners) listener->Moved(node.key);
+}
+
+void ObjectSpace::TellWatchers(const ObjectNode& node) const {
+  tiles_.ForEachWatcher(node.filed_in, [&](Watcher& watcher) { watcher.Changed(node.key, node.bounds); });
+}
+
+void ObjectSpace::Reload() {
+  reload_due_ = true;
+  Ask();
+}
+
+void ObjectSpace::Ask() {
+  if (asked_ || request_ || !(reload_due_ || tiles_.has_queued() || !queued_keys_.empty())) return;
+  asked_ = true;
+  request_due_();
+}
+
+std::optional<PageRequest> ObjectSpace::TakeRequest() {
+  asked_ = false;
+  if (request_ || !(reload_due_ || tiles_.has_queued() || !queued_keys_.empty())) return std::nullopt;
+  reloading_ = std::exchange(reload_due_, false);
+  std::vector<ItemKey> keys = std::exchange(queued_keys_, {});
+  if (reloading_) {
+    DropIdleTiles(Time::max(), 0);
+    for (const auto& [key, node] : nodes_) {
+      if (!node.listeners.empty()) keys.push_back(key);
+    }
+  }
+  std::ranges::sort(keys);
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  request_ = {tiles_.TakeQueued(reloading_), std::move(keys)};
+  return request_;
+}
+
+void ObjectSpace::Loaded(const Page& page) {
+  has_objects_ |= page.levels != 0;
+  tiles_.AddLevels(page.levels);
+  for (const ObjectState& state : page.objects) {
+    if (!touched_.contains(state.key)) Set(state, true);
+  }
+  RemoveMissing(page);
+  const absl::flat_hash_map<Tile, absl::Status> failed(page.failed_tiles.begin(), page.failed_tiles.end());
+  for (const Tile& tile : request_->tiles) {
+    const auto failure = failed.find(tile);
+    tiles_.SetRead(tile, failure == failed.end() ? absl::OkStatus() : failure->second);
+  }
+  request_.reset();
+  touched_.clear();
+  DropIdleTiles(Time::max(), kComfortableObjects);
+  Ask();
+}
+
+void ObjectSpace::RemoveMissing(const Page& page) {
+  const absl::flat_hash_map<ItemKey, absl::Status> failed(page.failed_keys.begin(), page.failed_keys.end());
+  absl::flat_hash_set<ItemKey> present;
+  if (reloading_) {
+    for (const ObjectState& state : page.objects) present.insert(state.key);
+  }
+  for (const ItemKey& key : request_->keys) {
+    const auto found = nodes_.find(key);
+    if (found == nodes_.end() || touched_.contains(key)) continue;
+    if (reloading_ ? present.contains(key) : found->second.known) continue;
+    Set({.key = key}, false);
+    if (const auto failure = failed.find(key); failure != failed.end()) found->second.error = failure->second;
+  }
+  if (!reloading_) return;
+
+  // One that gained its listener after the request may only have left the tiles, so it is read again.
+  std::vector<ItemKey> missing;
+  for (const auto& [key, node] : nodes_) {
+    if (node.known && !present.contains(key) && !touched_.contains(key) &&
+        !std::ranges::binary_search(request_->keys, key))
+      missing.push_back(key);
+  }
+  std::ranges::sort(missing);
+  for (const ItemKey& key : missing) {
+    Set({.key = key}, false);
+    ObjectNode& node = nodes_.at(key);
+    if (node.listeners.empty()) {
+      Drop(node);
+    } else {
+      node.known = false;
+      queued_keys_.push_back(key);
+    }
+  }
+}
+
+void ObjectSpace::Expire(Time now, std::chrono::steady_clock::duration idle) {
+  grid_.Settle();
+  tiles_.Tick(now);
+  DropIdleTiles(now - idle, 0);
+  DropIdleTiles(Time::max(), kComfortableObjects);
+  // A page leaves out what has changed since its request, so that must stay until it has come.
+  absl::erase_if(strays_, [&](const ItemKey& key) {
+    if (touched_.contains(key)) return false;
+    if (const auto found = nodes_.find(key); found != nodes_.end() && IsStray(found->second))
+      Drop(found->second);
+    return true;
+  });
+}
+
+void ObjectSpace::DropIdleTiles(Time time, size_t above) {
+  // The request may name any of them.
+  if (request_ && reloading_) return;
+  std::vector<ObjectNode*> leaving;
+  while (above == 0 || grid_.objects() > above) {
+    const std::optional<Tile> tile = tiles_.DropIdle(time);
+    if (!tile) return;
+    grid_.ForEachBin(TileRange::ChunksOf(*tile), [&](const Tile& chunk, const ChunkGrid::Bin& bin) {
+      if (tiles_.Covers(chunk)) return;
+      for (const auto& [bounds, node] : bin.objects) {
+        if (node->listeners.empty()) leaving.push_back(node);
+      }
+    });
+    for (ObjectNode* node : leaving) Drop(*node);
+    leaving.clear();
+  }
+}
+
+bool ObjectSpace::IsStray(const ObjectNode& node) const {
+  return node.listeners.empty() && (node.body == nullptr || !tiles_.Covers(node.filed_in));
+}
+
+void ObjectSpace::NoteIfStray(const ObjectNode& node) {
+  if (IsStray(node)) strays_.insert(node.key);
+}
+
+void ObjectSpace::Drop(ObjectNode& node) {
+  if (node.body != nullptr) grid_.Remove(node);
+  nodes_.erase(nodes_.find(node.key));
+}
+
+void ObjectSpace::Watch(Watcher& watcher, const Box& box) {
+  tiles_.Watch(watcher, box);
+  Ask();
+}
+
+const ObjectNode& ObjectSpace::Listen(const ItemKey& key, ObjectListener& listener) {
+  ObjectNode& node = nodes_[key];
+  node.key = key;
+  if (node.listeners.empty() && !node.error.ok()) node.known = false;
+  node.listeners.push_back(&listener);
+  if (!node.known) {
+    queued_keys_.push_back(key);
+    Ask();
+  }
+  return node;
+}
+
+void ObjectSpace::Forget(const ItemKey& key, ObjectListener& listener) {
+  ObjectNode& node = nodes_.at(key);
+  node.listeners.erase(std::ranges::find(node.listeners, &listener));
+  NoteIfStray(node);
+}
+
+const ObjectNode* ObjectSpace::Find(const ItemKey& key) const {
+  const auto found = nodes_.find(key);
+  return found == nodes_.end() || found->second.body == nullptr ? nullptr : &found->second;
+}
+
+}  // namespace vicinity
