@@ -4,11 +4,11 @@ pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
 
 # Plain logic, free of gRPC, RocksDB and libuv.
 add_library(vicinity_pipeline STATIC
-  interest/object_interest.cc interest/policies/all.cc interest/policies/chunk.cc interest/policies/sensor.cc
+  interest/claim_interest.cc interest/object_interest.cc interest/policies/all.cc interest/policies/chunk.cc interest/policies/sensor.cc
   interest/rule_watch.cc interest/terrain_policy.cc
   space/chunk.cc space/chunk_grid.cc space/object_space.cc space/object_state.cc space/tile_table.cc
-  stream/budget.cc stream/client_stream.cc stream/groups.cc stream/holdings.cc stream/ledger.cc stream/sender.cc
-  stream/viewer_set.cc)
+  stream/audience.cc stream/budget.cc stream/client_stream.cc stream/groups.cc stream/holdings.cc stream/ledger.cc
+  stream/mover.cc stream/object_feed.cc stream/sender.cc stream/viewer_set.cc)
 target_link_libraries(vicinity_pipeline PUBLIC vicinity_contract absl::btree absl::node_hash_map)
 
 vicinity_proto_library(vicinity_records MESSAGES ${CMAKE_CURRENT_SOURCE_DIR}/store vicinity/store/records.proto)

@@ -93,7 +93,7 @@ absl::Status Budget::CheckFitsAlone(const Root& root) const {
     const bool slots = needed[kind].slots > capacity_[kind].slots;
     return absl::ResourceExhaustedError(absl::StrFormat(
         "%1$s can never fit: it needs %2$d %3$s %4$s and the pool has %5$d. Raise the %3$s pool's %4$s.",
-        ItemName(root.key), slots ? needed[kind].slots : needed[kind].bytes, KindName(kind),
+        root.Name(), slots ? needed[kind].slots : needed[kind].bytes, KindName(kind),
         slots ? "slots" : "bytes", slots ? capacity_[kind].slots : capacity_[kind].bytes));
   }
   return absl::OkStatus();

@@ -5,6 +5,7 @@ namespace {
 
 constexpr size_t kLookupBatch = 128;
 constexpr size_t kConcurrentLookups = 2;
+constexpr size_t kMoveBytes = 56;
 
 // An outdated revision of such an item is harmless. One with links may name what is no longer there.
 bool StandsAlone(const DescriptionPtr& description) {
@@ -17,19 +18,24 @@ void ReportOnce(Root& root, const absl::Status& error, Output& output) {
 
 }  // namespace
 
-ClientStream::ClientStream(std::vector<Policy> policies, Source& source)
-    : source_(source), viewers_(std::move(policies)) {
+ClientStream::ClientStream(std::vector<Policy> policies, Source& source, Feed* feed)
+    : source_(source), feed_(feed), viewers_(std::move(policies)) {
   sender_.SetConcurrentLoads(kDefaultConcurrentLoads);
 }
 
 void ClientStream::Resume(std::span<const std::pair<ItemKey, Held>> held, const Rooms& retiring) {
   holdings_.Restore(held);
   for (const ItemKind kind : kItemKinds) holdings_.Retire(kind, retiring[kind]);
-  resuming_ = true;
+  for (const auto& [key, item] : held) {
+    if (feed_ == nullptr || !feed_->Serves(key.kind)) continue;
+    feed_->Resume(key);
+    resumed_light_ = true;
+  }
+  resuming_ = plan_due_ = true;
 }
 
 void ClientStream::SetPool(ItemKind kind, const Room& capacity) {
-  if ((capacity.slots == 0) != (capacity_[kind].slots == 0)) viewers_.PoolsChanged();
+  if ((capacity.slots == 0) != (capacity_[kind].slots == 0)) viewers_.UpdateAll();
   capacity_[kind] = capacity;
   budget_.CapacityChanged();
   plan_due_ = true;
@@ -37,8 +43,8 @@ void ClientStream::SetPool(ItemKind kind, const Room& capacity) {
 
 void ClientStream::SetStreaming(StreamingState state) {
   paused_ = state == StreamingState::kPaused;
-  if (state == StreamingState::kOff) viewers_.Set(ViewerSet::kEverything, {.everything = true});
-  if (state == StreamingState::kOn) viewers_.Remove(ViewerSet::kEverything);
+  if (state == StreamingState::kOff) viewers_.Set(kEverythingViewer, {.everything = true});
+  if (state == StreamingState::kOn) viewers_.Remove(kEverythingViewer);
 }
 
 std::vector<ItemKey> ClientStream::Described(Ticket ticket, std::span<const std::optional<Lookup>> lookups) {
@@ -77,11 +83,16 @@ void ClientStream::PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payloa
 void ClientStream::Invalidate(const ItemKey& key) {
   const Entry* entry = ledger_.FindEntry(key);
   if (entry == nullptr) return;
-  if (entry->lookup != 0 || (entry->fresh && StandsAlone(entry->description))) {
+  if (!entry->light && (entry->lookup != 0 || (entry->fresh && StandsAlone(entry->description)))) {
     changed_.insert(key);
   } else {
     ledger_.Invalidate(key);
   }
+}
+
+void ClientStream::Moved(const ItemKey& key) {
+  mover_.Note(key);
+  rerank_due_ |= budget_.unplaced() > 0;
 }
 
 // A change waits for the lookup or update that it overtakes, or changes that come faster than those would
@@ -105,10 +116,14 @@ bool ClientStream::ReleaseChanges() {
 }
 
 void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
-  if (paused_) return ReportProgress(output);
+  if (paused_ || ResumeWaits()) return ReportProgress(output);
   Replan(now, output);
   RequestLookups();
   sender_.CancelStale(output);
+  // Light items go first, or a viewer would cease to be ready each time that one appears beside it.
+  SendMoves(now, budget_bytes, output);
+  sender_.StartLight(budget_bytes, output);
+  NoteArrivals(now, output);
   // A viewer must learn that it is not ready before the ground goes.
   viewers_.ReportBounds(ledger_, holdings_, output);
   Sweep(output);
@@ -120,7 +135,7 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
     Replan(now, output);
     RequestLookups();
   }
-  if (sender_.stuck() && lookups_.empty() && bakes_.empty()) EvictOldRevisions(output);
+  if (sender_.stuck() && lookups_.empty() && bakes_.empty() && !WorldPending()) EvictOldRevisions(output);
 
   NoteArrivals(now, output);
   viewers_.ReportBounds(ledger_, holdings_, output);
@@ -128,8 +143,42 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
   ReportProgress(output);
 }
 
+std::optional<Time> ClientStream::NextStep() const {
+  if (paused_ || resuming_) return std::nullopt;
+  const std::optional<Time> moves = mover_.due();
+  return rerank_due_ ? std::min(rerank_at_, moves.value_or(Time::max())) : moves;
+}
+
+bool ClientStream::ResumeWaits() {
+  if (!resuming_ || !resumed_light_) return false;
+  viewers_.UpdateClaims(capacity_, ledger_);
+  feed_->ClaimsUpdated(true);
+  plan_due_ = true;
+  return viewers_.Pending();
+}
+
+bool ClientStream::WorldPending() const {
+  return feed_ != nullptr && (feed_->Pending() || viewers_.Pending());
+}
+
+void ClientStream::SendMoves(Time now, size_t budget_bytes, Output& output) {
+  for (const ItemKey& key : ledger_.TakeSighted()) mover_.Note(key);
+  // Moves never end, so they leave half the credit to any loads that wait.
+  const size_t credit =
+      sender_.light_queued() ? (light_credit_.left() + (moves_first_ ? 1 : 0)) / 2 : light_credit_.left();
+  if (light_credit_.left() > 0) moves_first_ = !moves_first_;
+  mover_.Send(now, std::min(credit, budget_bytes / kMoveBytes + 1), viewers_.throttled(), output);
+}
+
 void ClientStream::Replan(Time now, Output& output) {
   bool rerank = viewers_.UpdateClaims(capacity_, ledger_);
+  if (feed_ != nullptr) feed_->ClaimsUpdated(false);
+  if (rerank_due_ && now >= rerank_at_) {
+    rerank_due_ = false;
+    rerank_at_ = now + kRecheckPeriod;
+    rerank = true;
+    viewers_.MarkAllBoundsDue();
+  }
   plan_due_ |= rerank;
   for (std::vector<Root*> changed = ledger_.TakeChanged(); plan_due_ || !changed.empty();
        changed = ledger_.TakeChanged()) {
@@ -165,6 +214,7 @@ void ClientStream::Route(Root& root, bool incumbent, Time now, Output& output) {
   const bool active = root.Wanted() || (incumbent && !root.claims.empty());
   ledger_.Relink(root, active);
   viewers_.MarkBoundsDue(root);
+  audience_.Note(root);
   if (!active || root.state == Root::State::kAbsent) {
     root.wanted_since.reset();
     root.failure_reported = false;
@@ -190,7 +240,7 @@ void ClientStream::RequestLookups() {
     for (auto next = unresolved_.begin(); next != unresolved_.end() && keys.size() < kLookupBatch;
          next = unresolved_.erase(next)) {
       for (const auto& [entry, group_end] : (*next)->closure) {
-        if (entry->fresh || entry->lookup != 0) continue;
+        if (entry->fresh || entry->light || entry->lookup != 0) continue;
         entry->lookup = ticket;
         keys.push_back(entry->key);
       }
@@ -223,6 +273,7 @@ void ClientStream::EvictOldRevisions(Output& output) {
       output);
   Sweep(output);
   for (Root* root : budget_.admitted()) {
+    viewers_.MarkBoundsDue(*root);
     if (root->state == Root::State::kResolved) sender_.Add(*root);
   }
 }
@@ -230,17 +281,22 @@ void ClientStream::EvictOldRevisions(Output& output) {
 void ClientStream::NoteArrivals(Time now, Output& output) {
   for (Root* root : sender_.TakeDone()) {
     if (!root->admitted || !holdings_.IsComplete(root->key)) continue;
+    audience_.Note(*root);
     viewers_.MarkBoundsDue(*root);
     if (const auto since = std::exchange(root->wanted_since, std::nullopt))
       output.Arrived(root->key.kind, now - *since);
   }
+  audience_.Report(output);
 }
 
 void ClientStream::ReportProgress(Output& output) {
   size_t queued = sender_.queued() + unresolved_.size() + bakes_.size() + changed_.size();
   for (const auto& [ticket, keys] : lookups_) queued += keys.size();
+  const bool loaded =
+      queued == 0 && !resuming_ && !sender_.busy() && audience_.queued() == 0 && !WorldPending();
+  if (loaded && !paused_) audience_.DropResumed(output);
   const Progress progress = {.command = command_,
-                             .idle = paused_ || (queued == 0 && !sender_.busy()),
+                             .idle = paused_ || (loaded && mover_.queued() == 0),
                              .queued = static_cast<uint32_t>(queued),
                              .unplaced = static_cast<uint32_t>(budget_.unplaced())};
   if (std::exchange(reported_, progress) != progress) output.Report(progress);

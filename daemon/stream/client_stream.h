@@ -7,9 +7,11 @@
 
 #include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_map.h"
+#include "daemon/stream/audience.h"
 #include "daemon/stream/budget.h"
 #include "daemon/stream/holdings.h"
 #include "daemon/stream/ledger.h"
+#include "daemon/stream/mover.h"
 #include "daemon/stream/root_queue.h"
 #include "daemon/stream/sender.h"
 #include "daemon/stream/viewer_set.h"
@@ -28,21 +30,27 @@ inline constexpr uint32_t kDefaultConcurrentLoads = 8;
 // dropped.
 class ClientStream {
  public:
-  // `source` must outlive it.
-  ClientStream(std::vector<Policy> policies, Source& source);
+  // `source` and `feed` must outlive it. Without a feed, no item is light.
+  ClientStream(std::vector<Policy> policies, Source& source, Feed* feed = nullptr);
 
   // ---- From the client
 
   // What it brings from an earlier connection. Before the first Step() only.
   void Resume(std::span<const std::pair<ItemKey, Held>> held, const Rooms& retiring);
+  void ResumeHolders(const ItemKey& key, std::span<const ViewerId> viewers) {
+    audience_.Resume(key, viewers);
+  }
   void SetViewer(ViewerId id, Viewer viewer) { viewers_.Set(id, std::move(viewer)); }
   void RemoveViewer(ViewerId id) { viewers_.Remove(id); }
+  void SetRules(ViewerId id, std::vector<ObjectRule> rules) { viewers_.SetRules(id, std::move(rules)); }
+  void SetClaim(ViewerId id, const ItemKey& key, bool claimed) { viewers_.SetClaim(id, key, claimed); }
+  void ReportHolders(ItemKind kind) { audience_.Enable(kind); }
   void SetPool(ItemKind kind, const Room& capacity);
   void SetStreaming(StreamingState state);
   void SetConcurrentLoads(uint32_t count) { sender_.SetConcurrentLoads(count); }
   void Release(ItemKind kind, const Room& room) { holdings_.Release(kind, room); }
-  void SetMaxUnpolled(uint32_t count) { sender_.SetMaxUnpolled(count); }
-  void Polled(uint32_t count) { sender_.Polled(count); }
+  Credit& credit() { return sender_.credit(); }
+  Credit& light_credit() { return light_credit_; }
   void SetCommand(uint64_t number) { command_ = number; }
 
   // ---- From the world
@@ -54,10 +62,18 @@ class ClientStream {
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
   void Invalidate(const ItemKey& key);
+  // Only the pose of a light item has changed.
+  void Moved(const ItemKey& key);
+  // What the interests look at has been replaced.
+  void UpdateAllViewers() { viewers_.UpdateAll(); }
+  // `wake` says that an interest has news, and a step is due.
+  void SetWake(std::function<void()> wake) { viewers_.SetWake(std::move(wake)); }
 
   // Acts on all of the above, and emits about `budget_bytes` of payloads at most. If it emits anything, step
   // again.
   void Step(Time now, size_t budget_bytes, Output& output);
+  // When to step even if nothing else happens.
+  std::optional<Time> NextStep() const;
 
   const ViewerSet& viewers() const { return viewers_; }
   const Rooms& capacity() const { return capacity_; }
@@ -66,6 +82,10 @@ class ClientStream {
   Progress progress() const { return reported_.value_or(Progress{}); }
 
  private:
+  // Whether what the client brought must wait until the interests know if they want it.
+  bool ResumeWaits();
+  bool WorldPending() const;
+  void SendMoves(Time now, size_t budget_bytes, Output& output);
   void Replan(Time now, Output& output);
   void Route(Root& root, bool incumbent, Time now, Output& output);
   void RequestLookups();
@@ -78,11 +98,15 @@ class ClientStream {
   void ReportProgress(Output& output);
 
   Source& source_;
+  Feed* const feed_;
   Rooms capacity_;
-  Holdings holdings_;
-  Ledger ledger_{holdings_};
+  Credit light_credit_;
+  Holdings holdings_{[this](const ItemKey& key, Output& output) { audience_.Expel(key, output); }};
+  Ledger ledger_{holdings_, feed_};
   Budget budget_{capacity_, holdings_};
-  Sender sender_{capacity_, ledger_, holdings_, source_};
+  Sender sender_{capacity_, ledger_, holdings_, source_, light_credit_};
+  Mover mover_{ledger_, holdings_, light_credit_};
+  Audience audience_{ledger_, holdings_, light_credit_};
   ViewerSet viewers_;
 
   RootQueue<ByUrgency> unresolved_;
@@ -94,6 +118,11 @@ class ClientStream {
   bool paused_ = false;
   bool resuming_ = false;
   bool plan_due_ = false;
+  bool resumed_light_ = false;
+  bool moves_first_ = false;  // Who gets an odd credit.
+  // Items have moved while some lack a place. They are ranked again, but not before `rerank_at_`.
+  bool rerank_due_ = false;
+  Time rerank_at_;
   uint64_t command_ = 0;
   std::optional<Progress> reported_;
 };

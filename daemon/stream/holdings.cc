@@ -9,7 +9,7 @@ namespace vicinity {
 void Holdings::Restore(std::span<const std::pair<ItemKey, Held>> items) {
   std::vector<ItemKey> shown;
   for (const auto& [key, held] : items) {
-    const auto [added, fresh] = held_.try_emplace(key, Held{held.description, false, held.shown});
+    const auto [added, fresh] = held_.try_emplace(key, Held{held.description, false, held.shown, held.pose});
     if (!fresh) continue;
     Count(key, added->second, +1);
     Discard(key);
@@ -91,24 +91,27 @@ void Holdings::Evict(KeyTest test, Output& output) {
 }
 
 void Holdings::Unload(const absl::btree_set<ItemKey>& keys, Output& output) {
+  const std::vector<ItemKey> starts(keys.begin(), keys.end());
+  std::vector<GroupedKey> sorted =
+      SortIntoGroups(starts, [&](const ItemKey& key) -> std::span<const ItemKey> {
+        return keys.contains(key) ? Find(key)->description->dependencies : std::span<const ItemKey>();
+      });
+  std::erase_if(sorted, [&](const GroupedKey& member) { return !keys.contains(member.key); });
+  std::ranges::reverse(sorted);
+  for (const GroupedKey& member : sorted) farewell_(member.key, output);
+
   // Linked items are hidden together first. For the rest, unloading is hiding.
-  for (const ItemKey& key : keys) {
+  for (const auto& [key, group_end] : sorted) {
     if (!Find(key)->description->dependencies.empty() || LinksOf(key).dependents > 0) SetComplete(key, false);
   }
   ReportVisibility(output);
 
-  const std::vector<ItemKey> starts(keys.begin(), keys.end());
-  const std::vector<GroupedKey> sorted =
-      SortIntoGroups(starts, [&](const ItemKey& key) -> std::span<const ItemKey> {
-        return keys.contains(key) ? Find(key)->description->dependencies : std::span<const ItemKey>();
-      });
-  for (auto member = sorted.rbegin(); member != sorted.rend(); ++member) {
-    if (!keys.contains(member->key)) continue;
-    const Held held = std::move(held_.extract(member->key).mapped());
-    Count(member->key, held, -1);
-    Retire(member->key.kind, {1, held.description->bytes});
-    discarded_.erase(member->key);
-    output.Unload(member->key);
+  for (const GroupedKey& member : sorted) {
+    const Held held = std::move(held_.extract(member.key).mapped());
+    Count(member.key, held, -1);
+    Retire(member.key.kind, {1, held.description->bytes});
+    discarded_.erase(member.key);
+    output.Unload(member.key);
   }
 }
 
@@ -118,6 +121,11 @@ void Holdings::Release(ItemKind kind, const Room& room) {
 }
 
 const Held* Holdings::Find(const ItemKey& key) const {
+  const auto found = held_.find(key);
+  return found == held_.end() ? nullptr : &found->second;
+}
+
+Held* Holdings::Find(const ItemKey& key) {
   const auto found = held_.find(key);
   return found == held_.end() ? nullptr : &found->second;
 }

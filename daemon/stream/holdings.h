@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,9 @@ struct Held {
   bool complete = false;
   // As the client was last told. A complete item is shown unless another complete one replaces it.
   bool shown = false;
+  // Of a light item, as the client was last told.
+  Pose pose;
+  Time moved_at;
 };
 
 // What one client holds once it has applied every op so far, and the ops that show, hide and unload it in a
@@ -24,6 +28,10 @@ struct Held {
 class Holdings {
  public:
   using KeyTest = absl::FunctionRef<bool(const ItemKey&)>;
+  using Farewell = std::function<void(const ItemKey&, Output&)>;
+
+  // `farewell` is called for each item before it is hidden and unloaded, dependents first.
+  explicit Holdings(Farewell farewell) : farewell_(std::move(farewell)) {}
 
   // What the client brought from an earlier connection. Each item is unloaded by the next Sweep() unless
   // admitted.
@@ -46,6 +54,8 @@ class Holdings {
   void Release(ItemKind kind, const Room& room);
 
   const Held* Find(const ItemKey& key) const;
+  // To change its pose.
+  Held* Find(const ItemKey& key);
   bool IsComplete(const ItemKey& key) const;
   const Rooms& resident() const { return resident_; }
   const Rooms& retiring() const { return retiring_; }
@@ -64,6 +74,7 @@ class Holdings {
   void ReportVisibility(Output& output);
   void Unload(const absl::btree_set<ItemKey>& keys, Output& output);
 
+  const Farewell farewell_;
   absl::flat_hash_map<ItemKey, Held> held_;
   absl::flat_hash_map<ItemKey, Links> links_;
   absl::btree_set<ItemKey> discarded_;

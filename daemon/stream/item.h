@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "proto/box.h"
 #include "proto/hash.h"
 #include "proto/item_key.h"
+#include "proto/object.h"
 
 namespace vicinity {
 
@@ -25,9 +27,8 @@ struct Description {
   // Items that depend on one another, directly or not, form a group and are shown and hidden as one.
   std::vector<ItemKey> dependencies;
   std::vector<ItemKey> replaces;
-  // For messages, if keys do not say enough: its own name, and one for each dependency.
+  // For messages, where the key does not say enough.
   std::string name;
-  std::vector<std::string> dependency_names;
 };
 
 using DescriptionPtr = std::shared_ptr<const Description>;
@@ -38,6 +39,12 @@ using Payload = std::shared_ptr<const std::string>;
 using Ticket = uint64_t;
 using ViewerId = uint64_t;
 using Time = std::chrono::steady_clock::time_point;
+
+// Viewers that are not the game's: the one for when streaming is off, and the one for the client's own
+// claims.
+inline constexpr ViewerId kEverythingViewer = 0;
+inline constexpr ViewerId kClientViewer = UINT64_MAX;
+inline bool IsStandIn(ViewerId id) { return id == kEverythingViewer || id == kClientViewer; }
 
 // An amount of a pool.
 struct Room {
@@ -80,11 +87,37 @@ class Source {
   virtual void Read(Ticket ticket, std::vector<ContentHash> hashes) = 0;
 };
 
+struct Sighting {
+  Lookup lookup;
+  // If it exists. Follows its moves until it is invalidated or forgotten.
+  const Pose* pose = nullptr;
+};
+
+// Where light items come from: those that are in memory while they are needed, have no parts, and can move.
+// Their changes come through ClientStream::Invalidate() and ClientStream::Moved().
+class Feed {
+ public:
+  virtual ~Feed() = default;
+  virtual bool Serves(ItemKind kind) const = 0;
+  // Follows the item until Forget(). Empty if it has to be read first; it is invalidated once it has been.
+  virtual std::optional<Sighting> Peek(const ItemKey& key) = 0;
+  virtual void Forget(const ItemKey& key) = 0;
+  // Whether any is being read.
+  virtual bool Pending() const = 0;
+  // The client holds this one from an earlier connection.
+  virtual void Resume(const ItemKey& key) = 0;
+  // Every interest is up to date. While `resuming`, some still wait for the world.
+  virtual void ClaimsUpdated(bool resuming) = 0;
+};
+
 // Where they go: the ops of stream.proto, and two figures for the metrics.
 class Output {
  public:
   virtual ~Output() = default;
-  virtual void Begin(Ticket ticket, const ItemKey& key, const Description& description) = 0;
+  // `pose` is null unless the item is light.
+  virtual void Begin(Ticket ticket, const ItemKey& key, const Description& description, const Pose* pose) = 0;
+  virtual void Move(const ItemKey& key, const Pose& pose) = 0;
+  virtual void Holder(ViewerId viewer, const ItemKey& key, bool enters) = 0;
   virtual void Fragment(Ticket ticket, uint32_t part, const Payload& payload) = 0;
   virtual void Together(uint32_t count) = 0;
   virtual void Finish(Ticket ticket, bool shown) = 0;

@@ -9,6 +9,11 @@
 namespace vicinity {
 namespace {
 
+std::string NameOf(const Entry& entry) {
+  return entry.description == nullptr || entry.description->name.empty() ? ItemName(entry.key)
+                                                                         : entry.description->name;
+}
+
 void SetState(Root& root) {
   root.state = Root::State::kResolved;
   for (const auto& [entry, group_end] : root.closure) {
@@ -23,12 +28,12 @@ void SetState(Root& root) {
     }
     root.state = Root::State::kFailed;
     const std::string subject =
-        entry->key == root.key ? "" : absl::StrCat(" needs ", ItemName(entry->key), ", which");
+        entry->key == root.key ? "" : absl::StrCat(" needs ", NameOf(*entry), ", which");
     root.error =
         entry->error.ok()
-            ? absl::NotFoundError(absl::StrCat(ItemName(root.key), subject, " does not exist."))
-            : absl::Status(entry->error.code(), absl::StrCat(ItemName(root.key), subject,
-                                                             " cannot be loaded: ", entry->error.message()));
+            ? absl::NotFoundError(absl::StrCat(root.Name(), subject, " does not exist."))
+            : absl::Status(entry->error.code(),
+                           absl::StrCat(root.Name(), subject, " cannot be loaded: ", entry->error.message()));
   }
 }
 
@@ -47,6 +52,11 @@ Rank Root::CurrentRank() const {
     best.distance = std::min(best.distance, rank.distance);
   }
   return best;
+}
+
+std::string Root::Name() const {
+  const auto* own = std::ranges::find(closure, key, [](const Member& member) { return member.entry->key; });
+  return own == closure.end() ? ItemName(key) : NameOf(*own->entry);
 }
 
 void Ledger::SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength) {
@@ -116,7 +126,7 @@ void Ledger::Relink(Root& root, bool active) {
   if (within_limit) return SetState(root);
   root.state = Root::State::kFailed;
   root.error = absl::ResourceExhaustedError(
-      absl::StrCat(ItemName(root.key), " depends on more than ", kMaxClosure - 1, " items."));
+      absl::StrCat(root.Name(), " depends on more than ", kMaxClosure - 1, " items."));
 }
 
 bool Ledger::BuildClosure(Root& root) {
@@ -147,7 +157,10 @@ bool Ledger::BuildClosure(Root& root) {
 
 void Ledger::Collect() {
   for (const ItemKey& key : maybe_unused_) {
-    if (const Entry* entry = FindEntry(key); entry != nullptr && entry->roots.empty()) entries_.erase(key);
+    if (const Entry* entry = FindEntry(key); entry != nullptr && entry->roots.empty()) {
+      if (entry->light) feed_->Forget(key);
+      entries_.erase(key);
+    }
     if (const Root* root = FindRoot(key); root != nullptr && root->claims.empty() && !root->changed)
       roots_.erase(key);
   }
@@ -156,11 +169,27 @@ void Ledger::Collect() {
 
 Entry& Ledger::EntryFor(const ItemKey& key) {
   const auto [found, added] = entries_.try_emplace(key);
+  Entry& entry = found->second;
   if (added) {
-    found->second.key = key;
-    if (const Held* held = holdings_.Find(key)) found->second.description = held->description;
+    entry.key = key;
+    entry.light = feed_ != nullptr && feed_->Serves(key.kind);
+    if (const Held* held = holdings_.Find(key)) entry.description = held->description;
   }
-  return found->second;
+  if (!entry.light || entry.fresh) return entry;
+  // Whatever made it stale has marked all its roots, so none is counting on its old description.
+  if (const std::optional<Sighting> sighting = feed_->Peek(key)) {
+    entry.description = sighting->lookup.value_or(nullptr);
+    entry.error = sighting->lookup.status();
+    entry.pose = sighting->pose;
+    entry.fresh = true;
+    if (holdings_.Find(key) != nullptr) sighted_.push_back(key);
+  }
+  return entry;
+}
+
+Entry* Ledger::FindEntry(const ItemKey& key) {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &found->second;
 }
 
 const Entry* Ledger::FindEntry(const ItemKey& key) const {

@@ -30,6 +30,11 @@ struct Entry {
   ItemKey group;      // The least key of its group.
   absl::flat_hash_set<Root*> roots;
 
+  // Whether it comes from the feed. If so, and it is fresh and exists, it has a pose.
+  bool light = false;
+  const Pose* pose = nullptr;
+  bool move_queued = false;  // Mover's.
+
   // Budget's: the admitted roots among `roots`, and the bytes that the entry was counted with.
   uint32_t admissions = 0;
   uint64_t charged_bytes = 0;
@@ -57,6 +62,8 @@ struct Root {
   bool Wanted() const;
   // The best that any claim gives it, field by field.
   Rank CurrentRank() const;
+  // For messages.
+  std::string Name() const;
 
   ItemKey key;
   absl::InlinedVector<Claim, 1> claims;
@@ -80,8 +87,8 @@ struct Root {
 // that is dropped and made again in between costs nothing.
 class Ledger {
  public:
-  // A new entry starts from the revision that the client holds, if it holds one.
-  explicit Ledger(const Holdings& holdings) : holdings_(holdings) {}
+  // A new entry starts from the revision that the client holds, if it holds one. `feed` may be null.
+  Ledger(const Holdings& holdings, Feed* feed) : holdings_(holdings), feed_(feed) {}
 
   void SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength);
   // Whether `ticket` is the entry's lookup under way.
@@ -99,9 +106,12 @@ class Ledger {
   // Brings `closure`, `state` and `error` up to date. A root without claims is deleted by the next Collect().
   void Relink(Root& root, bool active);
   void Collect();
+  // The light items that the client holds and that have been looked up since the last call.
+  std::vector<ItemKey> TakeSighted() { return std::exchange(sighted_, {}); }
 
   // Null if there is none.
   const Entry* FindEntry(const ItemKey& key) const;
+  Entry* FindEntry(const ItemKey& key);
   const Root* FindRoot(const ItemKey& key) const;
 
  private:
@@ -111,10 +121,12 @@ class Ledger {
   bool BuildClosure(Root& root);
 
   const Holdings& holdings_;
+  Feed* const feed_;
   absl::node_hash_map<ItemKey, Entry> entries_;
   absl::node_hash_map<ItemKey, Root> roots_;
   std::vector<Root*> changed_;
   std::vector<ItemKey> maybe_unused_;
+  std::vector<ItemKey> sighted_;
 };
 
 }  // namespace vicinity

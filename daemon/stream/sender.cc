@@ -9,6 +9,11 @@ namespace {
 // Roughly what an op adds to a message besides its payload.
 constexpr size_t kOpBytes = 32;
 
+size_t BeginBytes(const Description& description) {
+  return kOpBytes * (1 + description.parts.size() + description.dependencies.size()) +
+         description.header.size();
+}
+
 }  // namespace
 
 void Sender::Add(Root& root) {
@@ -17,11 +22,16 @@ void Sender::Add(Root& root) {
     return IsCurrent(*member.entry) && holdings_.IsComplete(member.entry->key);
   };
   if (std::ranges::all_of(root.closure, settled)) {
-    queue_.Remove(root);
+    Remove(root);
     done_.push_back(&root);
   } else {
-    queue_.Add(root);
+    QueueOf(root).Add(root);
   }
+}
+
+void Sender::Rerank() {
+  queue_.Rerank();
+  light_queue_.Rerank();
 }
 
 std::optional<ItemKey> Sender::PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads) {
@@ -56,11 +66,21 @@ void Sender::CancelStale(Output& output) {
 
 void Sender::StartLoads(Output& output) {
   lacks_room_ = false;
-  for (auto next = queue_.begin(); next != queue_.end();) {
+  Drain(queue_, output);
+  Drain(light_queue_, output);
+}
+
+void Sender::StartLight(size_t budget_bytes, Output& output) {
+  light_bytes_left_ = budget_bytes;
+  Drain(light_queue_, output);
+}
+
+void Sender::Drain(RootQueue<ByUrgency>& queue, Output& output) {
+  for (auto next = queue.begin(); next != queue.end();) {
     const Outcome outcome = Advance(**next, true, output);
     if (outcome == Outcome::kFull) return;
     if (outcome == Outcome::kDone) done_.push_back(*next);
-    next = outcome == Outcome::kDone ? queue_.erase(next) : std::next(next);
+    next = outcome == Outcome::kDone ? queue.erase(next) : std::next(next);
   }
 }
 
@@ -73,9 +93,8 @@ void Sender::Send(size_t budget_bytes, Output& output) {
     const auto load = std::ranges::min_element(loads_, {}, order);
     if (!load->payloads || load->sent()) return;
     if (!std::exchange(load->begun, true)) {
-      output.Begin(load->ticket, load->key, *load->description);
-      used += kOpBytes * (1 + load->description->parts.size() + load->description->dependencies.size()) +
-              load->description->header.size();
+      output.Begin(load->ticket, load->key, *load->description, nullptr);
+      used += BeginBytes(*load->description);
     }
     for (; load->sent_parts < load->parts.size() && used < budget_bytes; ++load->sent_parts) {
       const Payload payload = std::move((*load->payloads)[load->sent_parts]);
@@ -119,6 +138,9 @@ Sender::Outcome Sender::Advance(Root& root, bool may_start, Output& output) {
     bool can_complete = true;
     for (size_t i = begin; i < end; ++i) {
       const Entry& entry = *root.closure[i].entry;
+      if (entry.light && may_start && !IsCurrent(entry) && DependenciesAllow(entry) &&
+          !SendLight(entry, output))
+        return Outcome::kFull;
       if (IsCurrent(entry)) {
         // The cursor stays on a group's last member until the group is complete.
         if (i == root.unsent && i + 1 < end) ++root.unsent;
@@ -127,7 +149,7 @@ Sender::Outcome Sender::Advance(Root& root, bool may_start, Output& output) {
       if (!may_start) return Outcome::kWaiting;
       all_current = false;
       can_complete = can_complete && holdings_.IsComplete(entry.key);
-      const bool under_way = std::ranges::count(loads_, entry.key, &Load::key) > 0;
+      const bool under_way = entry.light || std::ranges::count(loads_, entry.key, &Load::key) > 0;
       if (!under_way && DependenciesAllow(entry) && !Start(entry, root.queue_rank)) return Outcome::kFull;
     }
     // Completing new members may be what an update of an old one was waiting for, so look at the group again.
@@ -172,28 +194,42 @@ bool Sender::DependenciesAllow(const Entry& entry) const {
   });
 }
 
+std::optional<Room> Sender::RoomFor(const Entry& entry) {
+  const ItemKind kind = entry.key.kind;
+  const Room room = {holdings_.Find(entry.key) == nullptr ? 1U : 0U, entry.description->bytes};
+  Room taken = holdings_.resident()[kind] + holdings_.retiring()[kind] + room;
+  for (const Load& other : loads_) {
+    if (other.key.kind == kind) taken += other.room;
+  }
+  if (taken.FitsIn(capacity_[kind])) return room;
+  lacks_room_ = true;
+  return std::nullopt;
+}
+
+bool Sender::SendLight(const Entry& entry, Output& output) {
+  if (light_credit_.left() == 0 || light_bytes_left_ == 0 || !RoomFor(entry)) return false;
+  output.Begin(++last_ticket_, entry.key, *entry.description, entry.pose);
+  holdings_.Finish(last_ticket_, entry.key, entry.description, output);
+  holdings_.Find(entry.key)->pose = *entry.pose;
+  light_credit_.Spend();
+  light_bytes_left_ -= std::min(light_bytes_left_, BeginBytes(*entry.description) + 3 * kOpBytes);
+  return true;
+}
+
 bool Sender::Start(const Entry& entry, const Rank& rank) {
   // The extra lane lets required items overtake loads that are slow to read or long to send.
   const size_t lanes = concurrent_loads_ + (rank.tier == Tier::kRequired ? 1 : 0);
   if (loads_.size() >= lanes || reads_ >= 2 * lanes) return false;
-  if (rank.tier != Tier::kRequired && unpolled_ + loads_.size() >= max_unpolled_) return false;
+  if (rank.tier != Tier::kRequired && loads_.size() >= credit_.left()) return false;
+  const std::optional<Room> room = RoomFor(entry);
+  if (!room) return false;
 
-  const ItemKind kind = entry.key.kind;
   const Held* held = holdings_.Find(entry.key);
   Load load = {.key = entry.key,
                .description = entry.description,
                .rank = rank,
-               .room = {held == nullptr ? 1U : 0U, entry.description->bytes},
+               .room = *room,
                .cohort = held != nullptr ? entry.cohort : 0};
-  Room taken = holdings_.resident()[kind] + holdings_.retiring()[kind] + load.room;
-  for (const Load& other : loads_) {
-    if (other.key.kind == kind) taken += other.room;
-  }
-  if (!taken.FitsIn(capacity_[kind])) {
-    lacks_room_ = true;
-    return false;
-  }
-
   std::vector<ContentHash> hashes;
   const std::vector<ContentHash>& parts = entry.description->parts;
   for (uint32_t part = 0; part < parts.size(); ++part) {
@@ -214,16 +250,16 @@ void Sender::Finish(std::vector<Load>::iterator load, Output& output) {
   const Entry& entry = *ledger_.FindEntry(load->key);
   holdings_.Finish(load->ticket, load->key, std::move(load->description), output);
   loads_.erase(load);
-  ++unpolled_;
+  credit_.Spend();
 
   // StartLoads() stops at the first root that lacks a lane, so it might not reach those that this item ends.
   std::vector<Root*> roots;
   std::ranges::copy_if(entry.roots, std::back_inserter(roots),
-                       [&](Root* root) { return queue_.contains(*root); });
+                       [&](Root* root) { return QueueOf(*root).contains(*root); });
   std::ranges::sort(roots, ByUrgency());
   for (Root* root : roots) {
     if (Advance(*root, false, output) != Outcome::kDone) continue;
-    queue_.Remove(*root);
+    Remove(*root);
     done_.push_back(root);
   }
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "daemon/stream/credit.h"
 #include "daemon/stream/holdings.h"
 #include "daemon/stream/ledger.h"
 #include "daemon/stream/root_queue.h"
@@ -13,20 +14,24 @@
 namespace vicinity {
 
 // Brings a client's holdings up to its admitted roots: reads payloads and sends them, most urgent first and
-// dependencies before dependents. A load starts only when the client has room for it. Loop thread only.
+// dependencies before dependents. A load starts only when the client has room for it. A light item is sent
+// whole at once, and waits for no other. Loop thread only.
 class Sender {
  public:
-  Sender(const Rooms& capacity, const Ledger& ledger, Holdings& holdings, Source& source)
-      : capacity_(capacity), ledger_(ledger), holdings_(holdings), source_(source) {}
+  Sender(const Rooms& capacity, const Ledger& ledger, Holdings& holdings, Source& source,
+         Credit& light_credit)
+      : capacity_(capacity),
+        ledger_(ledger),
+        holdings_(holdings),
+        source_(source),
+        light_credit_(light_credit) {}
 
   // Queues a root that is admitted and resolved.
   void Add(Root& root);
-  void Remove(Root& root) { queue_.Remove(root); }
-  void Rerank() { queue_.Rerank(); }
+  void Remove(Root& root) { QueueOf(root).Remove(root); }
+  void Rerank();
   void SetConcurrentLoads(size_t count) { concurrent_loads_ = count; }
-  // See Settings.max_unpolled and Command.polled in stream.proto.
-  void SetMaxUnpolled(size_t count) { max_unpolled_ = count == 0 ? SIZE_MAX : count; }
-  void Polled(size_t count) { unpolled_ -= std::min(count, unpolled_); }
+  Credit& credit() { return credit_; }
 
   // If the read failed and still matters, returns the item that it was for.
   std::optional<ItemKey> PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
@@ -34,6 +39,8 @@ class Sender {
   void CancelStale(Output& output);
   // Shows the groups that have become whole, and starts loads while there is room.
   void StartLoads(Output& output);
+  // The same for light items alone, which may add about `budget_bytes` until the next call.
+  void StartLight(size_t budget_bytes, Output& output);
   // Sends until `budget_bytes` is used up or nothing is ready. Updates of one cohort that are under way at
   // once finish together.
   void Send(size_t budget_bytes, Output& output);
@@ -44,8 +51,9 @@ class Sender {
   bool stuck() const;
   // Whether the entry's revision is being sent, or is due to replace the one that the client holds.
   bool Updating(const Entry& entry) const;
-  size_t queued() const { return queue_.size(); }
+  size_t queued() const { return queue_.size() + light_queue_.size(); }
   bool busy() const { return !loads_.empty(); }
+  bool light_queued() const { return !light_queue_.empty(); }
 
  private:
   struct Load {
@@ -65,6 +73,10 @@ class Sender {
   };
   enum class Outcome : uint8_t { kDone, kWaiting, kFull };
 
+  RootQueue<ByUrgency>& QueueOf(const Root& root) {
+    return !root.closure.empty() && root.closure.back().entry->light ? light_queue_ : queue_;
+  }
+  void Drain(RootQueue<ByUrgency>& queue, Output& output);
   Outcome Advance(Root& root, bool may_start, Output& output);
   // Completes the group that ends at `end`, if it can be. Returns whether that changed anything.
   bool CompleteGroup(const Root& root, size_t end, Output& output);
@@ -72,6 +84,9 @@ class Sender {
   bool DependenciesAllow(const Entry& entry) const;
   // False if there is no lane or no room.
   bool Start(const Entry& entry, const Rank& rank);
+  bool SendLight(const Entry& entry, Output& output);
+  // The room that the entry's revision takes on top of what the client holds; empty if the pool lacks it.
+  std::optional<Room> RoomFor(const Entry& entry);
   void FinishSent(Output& output);
   void Finish(std::vector<Load>::iterator load, Output& output);
 
@@ -80,9 +95,11 @@ class Sender {
   Holdings& holdings_;
   Source& source_;
   size_t concurrent_loads_ = 1;
-  size_t max_unpolled_ = SIZE_MAX;
-  size_t unpolled_ = 0;
+  Credit credit_;
+  Credit& light_credit_;
+  size_t light_bytes_left_ = 0;
   RootQueue<ByUrgency> queue_;
+  RootQueue<ByUrgency> light_queue_;
   std::vector<Load> loads_;
   std::vector<Root*> done_;
   size_t reads_ = 0;  // Unanswered, those of cancelled loads included.

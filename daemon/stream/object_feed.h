@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "daemon/interest/object_interest.h"
+#include "daemon/stream/item.h"
+
+namespace vicinity {
+
+class ClientStream;
+
+// Joins one client's stream to the objects of its overlay. It must outlive the stream. Loop thread only.
+//
+//   ObjectFeed feed(space, grid, wake);
+//   ClientStream stream({feed.policy()}, source, &feed);
+//   feed.Attach(stream);
+class ObjectFeed final : public Feed, private ObjectListener {
+ public:
+  // `wake` says that the stream is due a step. It must not take it at once.
+  ObjectFeed(std::shared_ptr<ObjectSpace> space, const std::optional<Grid>& grid, std::function<void()> wake);
+  ObjectFeed(const ObjectFeed&) = delete;
+  ObjectFeed& operator=(const ObjectFeed&) = delete;
+  ~ObjectFeed() override;
+
+  Policy policy() const { return ObjectRulesPolicy(scope_); }
+  void Attach(ClientStream& stream);
+  // Objects that are the same in the new space stay where they are.
+  void SetSpace(std::shared_ptr<ObjectSpace> space);
+  const ObjectSpace& space() const { return *space_; }
+  // Why chunks could not be read, each cause once, since the last call.
+  std::vector<absl::Status> TakeFailures() { return std::exchange(failures_, {}); }
+
+  bool Serves(ItemKind kind) const override { return kind == ItemKind::kObject; }
+  std::optional<Sighting> Peek(const ItemKey& key) override;
+  void Forget(const ItemKey& key) override;
+  bool Pending() const override { return !awaited_.empty(); }
+  void Resume(const ItemKey& key) override { scope_.resumed.insert(key); }
+  void ClaimsUpdated(bool resuming) override;
+
+ private:
+  void Changed(const ItemKey& key) override;
+  void Moved(const ItemKey& key) override;
+
+  std::shared_ptr<ObjectSpace> space_;
+  std::vector<std::shared_ptr<ObjectSpace>> old_spaces_;  // Until the interests have left them.
+  ObjectScope scope_;
+  const std::function<void()> wake_;
+  ClientStream* stream_ = nullptr;
+  absl::flat_hash_map<ItemKey, const ObjectNode*> followed_;
+  absl::flat_hash_set<ItemKey> awaited_;
+  std::vector<absl::Status> failures_;
+};
+
+}  // namespace vicinity
