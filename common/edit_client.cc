@@ -63,6 +63,10 @@ absl::Status EditClient::Apply(std::span<const v1::ApplyRequest> requests) {
   });
 }
 
+absl::StatusOr<v1::MoveObjectsResponse> EditClient::Move(const v1::MoveObjectsRequest& request) {
+  return state_->Unary(&State::Stub::MoveObjects, request);
+}
+
 absl::StatusOr<v1::ListOverlaysResponse> EditClient::List(const v1::ListOverlaysRequest& request) {
   return state_->Unary(&State::Stub::ListOverlays, request);
 }

@@ -18,6 +18,7 @@ class EditClient {
   ~EditClient();
 
   absl::Status Apply(std::span<const v1::ApplyRequest> requests);
+  absl::StatusOr<v1::MoveObjectsResponse> Move(const v1::MoveObjectsRequest& request);
   absl::StatusOr<v1::ListOverlaysResponse> List(const v1::ListOverlaysRequest& request);
   absl::Status Open(const v1::OpenOverlayRequest& request);
   absl::StatusOr<v1::CommitOverlayResponse> Commit(const v1::CommitOverlayRequest& request);

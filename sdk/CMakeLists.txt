@@ -1,7 +1,9 @@
 add_library(vicinity_sdk SHARED
-  src/api_client.cc src/api_edit.cc src/api_overlay.cc src/api_terrain.cc src/client.cc src/conversation.cc
-  src/courier.cc src/host.cc src/layout.cc src/link.cc src/mailbox.cc src/options.cc src/receiver.cc
-  src/region_table.cc src/sizing.cc src/slot_pool.cc src/terrain_queries.cc src/viewers.cc src/writer.cc)
+  src/api_client.cc src/api_edit.cc src/api_object.cc src/api_overlay.cc src/api_terrain.cc src/arena.cc
+  src/client.cc src/conversation.cc src/courier.cc src/host.cc src/intake.cc src/layout.cc src/link.cc
+  src/mailbox.cc src/move_queue.cc src/move_sender.cc src/object_pool.cc src/object_receiver.cc
+  src/object_table.cc src/options.cc src/receiver.cc src/region_table.cc src/sizing.cc src/slot_numbers.cc
+  src/slot_pool.cc src/terrain_queries.cc src/viewer_sender.cc src/viewers.cc src/writer.cc)
 add_library(vicinity::sdk ALIAS vicinity_sdk)
 target_include_directories(vicinity_sdk PUBLIC include)
 target_link_libraries(vicinity_sdk PRIVATE vicinity_channel)

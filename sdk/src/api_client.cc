@@ -83,6 +83,8 @@ void vic_default_viewer_settings(vic_viewer_settings* settings, size_t size) {
   FillDefaults(sdk::DefaultViewerSettings(), settings, size);
 }
 
+void vic_default_rule(vic_rule* rule, size_t size) { FillDefaults(sdk::DefaultRule(), rule, size); }
+
 vic_result vic_connect(const vic_client_options* options, vic_client** client, char* message) {
   try {
     const absl::Status status = Connect(options, client);

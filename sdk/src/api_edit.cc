@@ -3,7 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
+#include "proto/convert.h"
 #include "proto/convert_edit.h"
+#include "proto/convert_object.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 #include "sdk/src/api_support.h"
@@ -39,7 +41,7 @@ struct vic_edit {
 
   std::vector<v1::ApplyRequest> requests{1};
   size_t last_bytes = 0;
-  size_t bytes = 0;  // Of all samples and masks.
+  size_t bytes = 0;  // Of all samples, masks and objects.
   absl::Status error;
   bool out_of_memory = false;
 };
@@ -100,6 +102,78 @@ absl::Status WriteSamples(vic_edit& edit, const vic_samples* given) {
   return absl::OkStatus();
 }
 
+// The message to add a change to an object to.
+absl::StatusOr<v1::ApplyRequest*> ObjectRoom(vic_edit& edit, size_t bytes) {
+  if (bytes > kMaxEditBytes - edit.bytes) {
+    return absl::InvalidArgumentError(absl::StrCat("An edit may have ", vicinity::FormatBytes(kMaxEditBytes),
+                                                   " of samples and objects at most. Make several."));
+  }
+  edit.bytes += bytes;
+  return &edit.Room(bytes);
+}
+
+// Reads only the `fields`, so the rest may hold anything.
+absl::StatusOr<v1::Object> ReadObject(const vic_object* given, uint32_t fields) {
+  if (!sdk::Sized(given))
+    return absl::InvalidArgumentError("The vic_object is NULL, or its `size` is not set.");
+  const vic_object object = sdk::ReadSized(*given, {});
+  VIC_RETURN_IF_ERROR(vicinity::ValidateObjectName(object.id != nullptr ? object.id : "", "An object's id"));
+  const auto has = [&](uint32_t field) { return (fields & field) != 0; };
+  const uint32_t tags = has(VIC_OBJECT_TAGS) ? object.tag_count : 0;
+  const uint32_t dependencies = has(VIC_OBJECT_DEPENDENCIES) ? object.dependency_count : 0;
+  const uint32_t persistent = has(VIC_OBJECT_PERSISTENT) ? object.persistent_size : 0;
+  const uint32_t transient = has(VIC_OBJECT_TRANSIENT) ? object.transient_size : 0;
+  if (!sdk::AreNames(object.tags, tags) || !sdk::AreNames(object.dependencies, dependencies) ||
+      (persistent > 0 && object.persistent == nullptr) || (transient > 0 && object.transient == nullptr)) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "The ", vicinity::ObjectName(object.id), " is refused: a tag, a dependency or its bytes are NULL."));
+  }
+
+  v1::Object message;
+  message.set_id(object.id);
+  ToProto(sdk::ToPose(has(VIC_OBJECT_POSITION) ? object.position : vic_vec3{},
+                      has(VIC_OBJECT_ORIENTATION) ? object.orientation : vic_quat{.w = 1}),
+          *message.mutable_pose());
+  if (has(VIC_OBJECT_BOUNDS)) {
+    message.set_radius(object.radius);
+    const glm::dvec3 half = sdk::ToVector(object.half_extents);
+    if (half != glm::dvec3(0)) *message.mutable_half_extents() = vicinity::ToProto(half);
+  }
+  if (has(VIC_OBJECT_TYPE) && object.type != nullptr) message.set_type(object.type);
+  for (const char* tag : std::span(object.tags, tags)) message.add_tags(tag);
+  for (const char* id : std::span(object.dependencies, dependencies)) message.add_dependencies(id);
+  if (persistent > 0) message.set_persistent(object.persistent, persistent);
+  if (transient > 0) message.set_transient(object.transient, transient);
+  VIC_RETURN_IF_ERROR(vicinity::ValidateObject(message));
+  return message;
+}
+
+absl::Status PutObject(vic_edit& edit, const vic_object* given) {
+  VIC_ASSIGN_OR_RETURN(v1::Object object, ReadObject(given, vicinity::kAllObjectFields));
+  VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(edit, object.ByteSizeLong()));
+  *request->add_changes()->mutable_put_object() = std::move(object);
+  return absl::OkStatus();
+}
+
+absl::Status ChangeObject(vic_edit& edit, const vic_object* given, uint32_t fields) {
+  if (fields > (vicinity::kAllObjectFields | uint32_t{VIC_OBJECT_CREATE}))
+    return absl::InvalidArgumentError("The fields to change have a bit that is none of VIC_OBJECT_.");
+  VIC_ASSIGN_OR_RETURN(v1::Object object, ReadObject(given, fields));
+  VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(edit, object.ByteSizeLong()));
+  v1::ChangeObject& change = *request->add_changes()->mutable_change_object();
+  *change.mutable_object() = std::move(object);
+  change.set_fields(fields & vicinity::kAllObjectFields);
+  change.set_create((fields & VIC_OBJECT_CREATE) != 0);
+  return absl::OkStatus();
+}
+
+// The message to add this id to.
+absl::StatusOr<v1::ApplyRequest*> IdRoom(vic_edit& edit, const char* id) {
+  const std::string_view name = id != nullptr ? id : "";
+  VIC_RETURN_IF_ERROR(vicinity::ValidateObjectName(name, "An object's id"));
+  return ObjectRoom(edit, name.size());
+}
+
 }  // namespace
 
 vic_edit* vic_new_edit() {
@@ -140,6 +214,32 @@ void vic_expect_region(vic_edit* edit, int32_t x, int32_t z, uint64_t revision) 
     v1::RegionRevision& expected = *edit->Room(0).add_expected();
     expected.set_x(x);
     expected.set_z(z);
+    expected.set_revision(revision);
+    return absl::OkStatus();
+  });
+}
+
+void vic_put_object(vic_edit* edit, const vic_object* object) {
+  vic_edit::Build(edit, [&] { return PutObject(*edit, object); });
+}
+
+void vic_change_object(vic_edit* edit, const vic_object* object, uint32_t fields) {
+  vic_edit::Build(edit, [&] { return ChangeObject(*edit, object, fields); });
+}
+
+void vic_remove_object(vic_edit* edit, const char* id) {
+  vic_edit::Build(edit, [&] {
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, IdRoom(*edit, id));
+    request->add_changes()->set_remove_object(id);
+    return absl::OkStatus();
+  });
+}
+
+void vic_expect_object(vic_edit* edit, const char* id, uint64_t revision) {
+  vic_edit::Build(edit, [&] {
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, IdRoom(*edit, id));
+    v1::ObjectRevision& expected = *request->add_expected_objects();
+    expected.set_id(id);
     expected.set_revision(revision);
     return absl::OkStatus();
   });

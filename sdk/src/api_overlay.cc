@@ -15,6 +15,12 @@ using Id = absl::StatusOr<uint64_t>;
 
 static_assert(sizeof(vic_overlay::name) > vicinity::kMaxOverlayName);
 
+// For the calls that free a full disk, which must work when a flush does not.
+absl::Status TryToFlushMoves(const Call& call) {
+  absl::Status status = call.FlushMoves();
+  return absl::IsUnavailable(status) ? status : absl::OkStatus();
+}
+
 // An overlay as the game names it. Which one NULL means is known only when the request's turn comes.
 class Name {
  public:
@@ -55,6 +61,7 @@ vic_result SubmitAbout(vic_client* client, const char* name, vic_request* reques
     VIC_ASSIGN_OR_RETURN(const Name overlay, Name::Read(name));
     return client->impl.writer().Submit([=](const Call& call) {
       VIC_RETURN_IF_ERROR(overlay.Prepare(call));
+      VIC_RETURN_IF_ERROR(call.FlushMoves());
       return job(call, overlay.In(call));
     });
   });
@@ -69,18 +76,21 @@ vic_result SubmitAbout(vic_client* client, const char* name, const char* path, v
     VIC_ASSIGN_OR_RETURN(const std::filesystem::path file, ReadPath(path));
     return client->impl.writer().Submit([=](const Call& call) {
       VIC_RETURN_IF_ERROR(overlay.Prepare(call));
+      VIC_RETURN_IF_ERROR(call.FlushMoves());
       return job(call, overlay.In(call), file);
     });
   });
 }
 
 absl::Status List(const Call& call) {
+  VIC_RETURN_IF_ERROR(TryToFlushMoves(call));
   VIC_ASSIGN_OR_RETURN(const v1::ListOverlaysResponse list, call.daemon.List({}));
   for (const v1::Overlay& message : list.overlays()) {
     vic_overlay& overlay =
         call.request.overlays.emplace_back(vic_overlay{.clients = message.clients(),
                                                        .modified = message.modified(),
-                                                       .edited_samples = message.edited_samples()});
+                                                       .edited_samples = message.edited_samples(),
+                                                       .edited_objects = message.edited_objects()});
     message.name().copy(overlay.name, sizeof(overlay.name) - 1);
   }
   return absl::OkStatus();
@@ -117,11 +127,18 @@ vic_result vic_commit_overlay(vic_client* client, const char* name, uint32_t fla
 }
 
 vic_result vic_discard_overlay(vic_client* client, const char* name, vic_request* request) {
-  return SubmitAbout(client, name, request, [](const Call& call, const std::string& overlay) {
-    v1::DiscardOverlayRequest discard;
-    discard.set_name(overlay);
-    *discard.mutable_attempt() = call.attempt;
-    return call.daemon.Discard(discard);
+  return sdk::Submit(client, request, [&]() -> Id {
+    VIC_ASSIGN_OR_RETURN(const Name overlay, Name::Read(name));
+    return client->impl.writer().Submit([=](const Call& call) {
+      VIC_RETURN_IF_ERROR(overlay.Prepare(call));
+      VIC_RETURN_IF_ERROR(TryToFlushMoves(call));
+      v1::DiscardOverlayRequest discard;
+      discard.set_name(overlay.In(call));
+      *discard.mutable_attempt() = call.attempt;
+      VIC_RETURN_IF_ERROR(call.daemon.Discard(discard));
+      if (overlay.In(call) == call.overlay) call.moves.Forget();
+      return absl::OkStatus();
+    });
   });
 }
 
@@ -132,6 +149,7 @@ vic_result vic_copy_overlay(vic_client* client, const char* from, const char* to
     VIC_ASSIGN_OR_RETURN(const Name target, Name::Read(to));
     return client->impl.writer().Submit([=](const Call& call) {
       VIC_RETURN_IF_ERROR(source.Prepare(call));
+      VIC_RETURN_IF_ERROR(call.FlushMoves());
       v1::CopyOverlayRequest copy;
       copy.set_from(source.In(call));
       copy.set_to(target.In(call));

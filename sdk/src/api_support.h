@@ -57,6 +57,15 @@ vic_result Submit(vic_client* client, vic_request* request, const Function& subm
 
 inline glm::dvec3 ToVector(const vic_vec3& vector) { return {vector.x, vector.y, vector.z}; }
 
+inline Pose ToPose(const vic_vec3& position, const vic_quat& turn) {
+  return {ToVector(position), {turn.x, turn.y, turn.z, turn.w}};
+}
+
+// Whether a caller's list of strings has no NULL in it.
+inline bool AreNames(const char* const* names, uint32_t count) {
+  return count == 0 || (names != nullptr && std::count(names, names + count, nullptr) == 0);
+}
+
 inline vic_result CheckViewer(const vic_client* client, vic_viewer viewer) {
   if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
   if (client->impl.viewers().Valid(viewer)) return VIC_OK;

@@ -6,18 +6,12 @@
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
+#include "sdk/src/intake.h"
 #include "sdk/src/sizing.h"
 #include "sdk/src/terrain_queries.h"
 
 namespace vicinity::sdk {
 namespace {
-
-// Of one poll's budget.
-struct Used {
-  uint32_t events = 0;
-  uint32_t loads = 0;
-  uint64_t bytes = 0;
-};
 
 void SetItem(vic_event& event, const ItemKey& key) {
   event.item.kind = static_cast<vic_kind>(key.kind);
@@ -36,9 +30,10 @@ Client::Client(const vic_client_options& options, const vic_settings& settings, 
       viewers_(requests_, options.viewer_count, default_reach, &host_.memory),
       aging_(&host_.memory),
       events_(&host_.memory),
-      table_(host_.Make<RegionTable>(0, nullptr, &host_.memory)) {
-  // Written once, so that no poll meets a page fault.
-  events_.resize(kMaxEventsPerPoll);
+      larger_events_(&host_.memory),
+      table_(host_.Make<RegionTable>(0, nullptr, &host_.memory)),
+      objects_(host_.Make<ObjectTable>(0, &host_.memory)) {
+  Reserve(settings);
   requests_.SetOverlay(host_.overlay);
   requests_.settings = settings;
   requests_.settings_changed = true;
@@ -52,12 +47,26 @@ absl::Status Client::SetSettings(const vic_settings& settings) {
                       (settings.streaming == VIC_STREAMING_OFF) != (old.streaming == VIC_STREAMING_OFF);
   if (sizing && layout_ != nullptr)
     VIC_RETURN_IF_ERROR(PoolSlots(*layout_, settings, requests_.Reaches(), host_.max_pool_bytes).status());
+  Reserve(settings);
+  if ((settings.object_slots == 0) != (old.object_slots == 0)) viewers_.CheckAll();
   requests_.settings = settings;
   requests_.settings_changed = true;
   requests_.sizing_changed |= sizing;
   ++requests_.command;
   PublishNow();
   return absl::OkStatus();
+}
+
+void Client::Reserve(const vic_settings& settings) {
+  // A cycle is shown in one poll, whatever the budget.
+  const size_t events = std::max<size_t>(settings.events_per_poll, kMaxObjectClosure);
+  if (events > std::max(events_.capacity(), larger_events_.capacity())) {
+    larger_events_.clear();
+    larger_events_.reserve(events);
+    // Written once, so that no poll meets a page fault.
+    larger_events_.resize(settings.events_per_poll);
+  }
+  writer_.ReserveMoves(std::max(settings.object_slots, 4096U));
 }
 
 absl::StatusOr<vic_viewer> Client::AddViewer(const char* name, const Reach& reach) {
@@ -87,6 +96,17 @@ void Client::RemoveViewer(vic_viewer viewer) {
   PublishNow();
 }
 
+void Client::SetRules(vic_viewer viewer, std::vector<ObjectRule> rules) {
+  viewers_.SetRules(viewer, std::move(rules));
+  PublishNow();
+}
+
+absl::Status Client::SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed) {
+  VIC_RETURN_IF_ERROR(viewers_.SetClaim(viewer, key, claimed));
+  PublishNow();
+  return absl::OkStatus();
+}
+
 absl::Status Client::CheckSeat(uint32_t seat, const Reach& reach) const {
   if (layout_ == nullptr || (seat < requests_.seats.size() && requests_.seats[seat].reach == reach))
     return absl::OkStatus();
@@ -102,9 +122,10 @@ void Client::Wait(std::chrono::milliseconds timeout) {
     std::unique_lock lock(mailbox_.lock);
     Publish();
     const bool link_has_work = mailbox_.requests.command != mailbox_.report.command ||
-                               !mailbox_.returned.empty() || mailbox_.polled > 0;
+                               !mailbox_.returned.empty() || mailbox_.polled > 0 || mailbox_.polled_light > 0;
     const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
-                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews() || writer_.has_done();
+                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews() ||
+                               writer_.has_done() || writer_.moves_answered() != synced_moves_;
     lock.unlock();
     // Whoever waits has no frame to protect, so the link need not wait for its tick.
     if (link_has_work) mailbox_.link_signal.Notify();
@@ -118,6 +139,11 @@ void Client::Wait(std::chrono::milliseconds timeout) {
 void Client::Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity) {
   if (!viewers_.Move(viewer, position, velocity)) return;
   urgent_ = urgent_ || !Ready(viewer);
+  TryPublish();
+}
+
+void Client::SetZoom(vic_viewer viewer, double zoom) {
+  viewers_.SetZoom(viewer, zoom);
   TryPublish();
 }
 
@@ -146,27 +172,32 @@ bool Client::Publish() {
   bool news = std::exchange(published_command_, requests_.command) != requests_.command;
   if (news) requests_.PassTo(mailbox_.requests);
   while (!aging_.empty() && aging_.front().poll + host_.retire_polls < polls_) {
-    if (aging_.front().retired != nullptr) --aging_room_;
-    news = news || aging_.front().retired != nullptr || aging_.front().table != nullptr;
+    const Notice& notice = aging_.front();
+    if (notice.frees_room()) --aging_room_;
+    news = news || notice.frees_room() || notice.table != nullptr || notice.object_table != nullptr;
     mailbox_.returned.splice(mailbox_.returned.end(), aging_, aging_.begin());
   }
-  if (!news && mailbox_.polled == 0) return false;
+  if (!news && mailbox_.polled == 0 && mailbox_.polled_light == 0) return false;
   const bool asleep = std::exchange(mailbox_.link_asleep, false);
   return std::exchange(urgent_, false) || asleep;
 }
 
 std::span<const vic_event> Client::Poll() {
   ++polls_;
+  if (larger_events_.capacity() > events_.capacity()) events_.swap(larger_events_);
   events_.clear();
   if (mailbox_.lock.try_lock()) {
     Notices taken(&host_.memory);
-    TakeNotices(taken);
+    Notice* const begun = Intake(mailbox_, requests_.settings).Take(taken);
+    TakeReport();
     const bool wake = Publish();
     mailbox_.lock.unlock();
     if (wake) mailbox_.link_signal.Notify();
     const uint64_t revision = table_->revision();
     for (Notice& notice : taken) Apply(notice);
-    if (table_->revision() != revision) viewers_.CheckAll();
+    // It is still in the inbox, but no other thread touches a notice about objects there.
+    if (begun != nullptr) ApplyChanges(*begun);
+    if (table_->revision() != revision && GroundSuffices()) viewers_.CheckAll();
     aging_.splice(aging_.end(), taken);
   }
   ReportDone();
@@ -174,48 +205,15 @@ std::span<const vic_event> Client::Poll() {
   return events_;
 }
 
-void Client::TakeNotices(Notices& taken) {
-  const uint64_t taken_before = mailbox_.taken;
-  // Adds a notice to what the poll has used, unless that would be too much.
-  const auto admit = [&](const Notice& notice, Used& used) {
-    const vic_settings& budget = requests_.settings;
-    // The game must get to read a region before a later notice retires it.
-    if (notice.retired != nullptr && notice.retired->serial > taken_before) return false;
-    const bool silent = notice.type == Notice::Type::kBounds || notice.type == Notice::Type::kVoidBounds;
-    if (!silent && ++used.events > budget.events_per_poll) return false;
-    if (notice.region == nullptr) return true;
-    used.bytes += notice.region->layout->info.slot_bytes;
-    ++used.loads;
-    return used.loads <= budget.loads_per_poll && (used.loads == 1 || used.bytes <= budget.bytes_per_poll);
-  };
-  // Updates that belong together wait for the last of them, and for a poll that has room for all. If no poll
-  // has, they are split.
-  const auto waits = [&](Used used) {
-    for (const Notice& notice : mailbox_.inbox) {
-      if (!admit(notice, used)) return !taken.empty();
-      if (!notice.with_next) return false;
-    }
-    return true;
-  };
-  for (Used used; !mailbox_.inbox.empty();) {
-    Notice& notice = mailbox_.inbox.front();
-    const bool starts_group = notice.with_next && (taken.empty() || !taken.back().with_next);
-    if ((starts_group && waits(used)) || !admit(notice, used)) break;
-    if (notice.region != nullptr) {
-      --mailbox_.report.unpolled;
-      ++mailbox_.polled;
-    }
-    notice.poll = polls_;
-    mailbox_.taken = notice.serial;
-    taken.splice(taken.end(), mailbox_.inbox, mailbox_.inbox.begin());
-  }
+void Client::TakeReport() {
   drained_ = mailbox_.inbox.empty();
   if (report_.advice_serial != mailbox_.report.advice_serial) advice_ = mailbox_.advice;
   report_ = mailbox_.report;
 }
 
 void Client::Apply(Notice& notice) {
-  if (notice.type == Notice::Type::kUpdate || notice.type == Notice::Type::kUnload) ++aging_room_;
+  notice.poll = polls_;
+  if (notice.frees_room()) ++aging_room_;
   switch (notice.type) {
     case Notice::Type::kLoad:
     case Notice::Type::kUpdate: {
@@ -235,7 +233,7 @@ void Client::Apply(Notice& notice) {
       ++stats_.unloads;
       break;
     case Notice::Type::kBounds:
-      viewers_.SetBounds(notice.viewer, notice.bounds);
+      viewers_.SetBounds(notice.viewer, notice.bounds, notice.command);
       break;
     case Notice::Type::kVoidBounds:
       viewers_.VoidBounds();
@@ -251,14 +249,31 @@ void Client::Apply(Notice& notice) {
       table_.swap(notice.table);
       stats_.region_slots = notice.capacity;
       stats_.pool_bytes = notice.pool_bytes;
+      viewers_.CheckAll();
       vic_event& event = AddEvent(VIC_EVENT_POOL);
       event.item.kind = VIC_KIND_REGION;
       event.slot_count = notice.slot_count;
       break;
     }
+    case Notice::Type::kObjects:
+      ApplyChanges(notice);
+      break;
+    case Notice::Type::kObjectPool:
+      stats_.object_slots = notice.capacity;
+      if (notice.object_table == nullptr) break;
+      notice.object_table->Inherit(*objects_);
+      objects_.swap(notice.object_table);
+      if (has_objects_) ReportObjectPool();
+      break;
+    case Notice::Type::kHasObjects:
+      has_objects_ = true;
+      viewers_.CheckAll();
+      if (objects_->slot_count() > 0) ReportObjectPool();
+      break;
     case Notice::Type::kConnected:
       stats_.connected = 1;
       ++stats_.connections;
+      writer_.CheckMoves();
       AddEvent(VIC_EVENT_CONNECTED);
       break;
     case Notice::Type::kDisconnected:
@@ -274,8 +289,28 @@ void Client::Apply(Notice& notice) {
   }
 }
 
+void Client::ApplyChanges(Notice& notice) {
+  for (; notice.applied < notice.allowed; ++notice.applied) {
+    const ObjectChange& change = notice.changes[notice.applied];
+    vic_event& event = AddEvent(change.type);
+    objects_->Apply(change, event);
+    if (change.holder != nullptr) event.viewer = HandleOf(change.holder->viewer);
+    stats_.loads += change.type == VIC_EVENT_LOAD ? 1 : 0;
+    stats_.updates += change.type == VIC_EVENT_UPDATE ? 1 : 0;
+    stats_.unloads += change.type == VIC_EVENT_UNLOAD ? 1 : 0;
+    stats_.moves += change.type == VIC_EVENT_MOVE ? 1 : 0;
+  }
+}
+
+void Client::ReportObjectPool() {
+  vic_event& event = AddEvent(VIC_EVENT_POOL);
+  event.item.kind = VIC_KIND_OBJECT;
+  event.slot_count = objects_->slot_count();
+}
+
 void Client::ReportDone() {
-  const Writer::Requests& done = writer_.TakeDone(requests_.settings.events_per_poll - events_.size());
+  const size_t budget = requests_.settings.events_per_poll;
+  const Writer::Requests& done = writer_.TakeDone(budget - std::min(budget, events_.size()));
   for (const Writer::Request& request : done) {
     vic_event& event = AddEvent(VIC_EVENT_DONE);
     event.request = request.id;
@@ -287,6 +322,11 @@ void Client::ReportDone() {
   }
   // The client is not settled until it has what they changed.
   if (!done.empty()) Sync();
+  if (const uint64_t answered = writer_.moves_answered();
+      std::exchange(synced_moves_, answered) != answered) {
+    ++requests_.command;
+    TryPublish();
+  }
 }
 
 void Client::ReportChanges() {
@@ -327,22 +367,25 @@ bool Client::Ready(vic_viewer viewer) const {
       layout_ != nullptr && stats_.region_slots == 0 && (host_.all_layers || !host_.layers.empty());
   const Seat& seat = viewers_.SeatOf(viewer);
   if (seat.id == 0 || starved) return false;
-  const double radius = layout_ != nullptr ? RequiredRadius(layout_->grid, seat.reach) : 0;
+  const double radius =
+      layout_ != nullptr ? RequiredRadius(layout_->grid, seat.reach) : seat.reach.required_radius;
   if (viewers_.BoundsOf(viewer).Contains(seat.position, radius)) return true;
-  // Bounds are a round trip behind. Ground is all that can be required, and another viewer may have loaded
-  // it.
-  return layout_ != nullptr &&
+  // Bounds are a round trip behind, and another viewer may have loaded the ground.
+  return GroundSuffices() &&
          HasFinestGround(*table_, layout_->grid, {seat.position.x, seat.position.z}, radius);
 }
 
 vic_stats Client::stats() const {
   vic_stats stats = stats_;
-  const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews() && writer_.pending() == 0;
+  const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews() && writer_.pending() == 0 &&
+                        writer_.moves_made() == synced_moves_;
   stats.settled = all_told && report_.idle && report_.command == requests_.command ? 1 : 0;
   stats.viewers = viewers_.count();
   stats.pending_requests = writer_.pending();
   stats.resident_regions = table_->resident();
-  stats.resident_bytes = layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0;
+  stats.resident_objects = objects_->resident();
+  stats.resident_bytes =
+      objects_->resident_bytes() + (layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0);
   stats.queued = report_.queued;
   stats.unpolled = report_.unpolled;
   stats.unplaced = report_.unplaced;

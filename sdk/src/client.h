@@ -14,7 +14,7 @@
 
 namespace vicinity::sdk {
 
-inline constexpr uint32_t kMaxEventsPerPoll = 1024;
+inline constexpr uint32_t kMaxEventsPerPoll = 65536;
 
 // A client as its game sees it, from poll to poll. Game thread only. Arguments have been checked, as far as
 // that is possible without the terrain.
@@ -27,11 +27,14 @@ class Client {
   absl::StatusOr<vic_viewer> AddViewer(const char* name, const Reach& reach);
   absl::Status SetReach(vic_viewer viewer, const Reach& reach);
   void RemoveViewer(vic_viewer viewer);
+  void SetRules(vic_viewer viewer, std::vector<ObjectRule> rules);
+  absl::Status SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed);
   void Wait(std::chrono::milliseconds timeout);
   Writer& writer() { return writer_; }
 
   // The rest is frame-safe.
   void Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
+  void SetZoom(vic_viewer viewer, double zoom);
   void Sync();
   std::span<const vic_event> Poll();
 
@@ -42,6 +45,7 @@ class Client {
   const Reach& default_reach() const { return default_reach_; }
   const Viewers& viewers() const { return viewers_; }
   const RegionTable& regions() const { return *table_; }
+  const ObjectTable& objects() const { return *objects_; }
   bool terrain_known() const { return terrain_known_; }
   // Null if the terrain is not known yet, or the world has none.
   const Layout* layout() const { return layout_.get(); }
@@ -49,15 +53,23 @@ class Client {
  private:
   // Whether the pool could follow if `seat`, which may be the next new one, had this reach.
   absl::Status CheckSeat(uint32_t seat, const Reach& reach) const;
+  // Makes room for the events of polls, and for moves.
+  void Reserve(const vic_settings& settings);
   // Both leave the requests in the mailbox. The first waits for its lock; the second may leave it to the next
   // poll.
   void PublishNow();
   void TryPublish();
   // Needs the mailbox's lock. Returns whether the link has to be woken.
   bool Publish();
-  // Needs the mailbox's lock. Takes what this poll's budget allows.
-  void TakeNotices(Notices& taken);
+  // Needs the mailbox's lock.
+  void TakeReport();
   void Apply(Notice& notice);
+  void ApplyChanges(Notice& notice);
+  void ReportObjectPool();
+  // Whether a viewer that has its ground is ready, whatever its bounds say.
+  bool GroundSuffices() const {
+    return layout_ != nullptr && (!has_objects_ || requests_.settings.object_slots == 0);
+  }
   void ReportDone();
   // Adds the events that follow from the state, not from one notice.
   void ReportChanges();
@@ -75,13 +87,17 @@ class Client {
 
   uint64_t polls_ = 0;
   Notices aging_;          // Applied, and kept until nothing can be reading what they retire.
-  size_t aging_room_ = 0;  // Those among them that retire a buffer.
+  size_t aging_room_ = 0;  // Those among them that free room.
   std::pmr::vector<vic_event> events_;
+  std::pmr::vector<vic_event> larger_events_;  // For the next poll, if it is larger.
+  uint64_t synced_moves_ = 0;                  // Writer::moves_answered(), as of the last poll.
 
   bool terrain_known_ = false;
   std::shared_ptr<const Layout> layout_;
   std::shared_ptr<RegionTable> table_;
   uint32_t last_generation_ = 0;
+  std::shared_ptr<ObjectTable> objects_;
+  bool has_objects_ = false;
   vic_stats stats_{};
   Report report_;
   bool drained_ = false;  // The last poll left the inbox empty.

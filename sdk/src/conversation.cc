@@ -11,27 +11,9 @@
 namespace vicinity::sdk {
 namespace {
 
-// Both keep a request well under gRPC's 4 MiB.
-constexpr size_t kHeldBytesPerRequest = 1 << 20;
-constexpr int kViewersPerRequest = 4096;
-
 // The most polls' worth of loads that wait in the inbox, where nothing can overtake them.
 constexpr uint32_t kBacklogPolls = 4;
-
-v1::Viewer ToProto(const Seat& seat) {
-  v1::Viewer viewer;
-  viewer.set_id(seat.id);
-  viewer.set_name(seat.name.data());
-  *viewer.mutable_position() = vicinity::ToProto(seat.position);
-  *viewer.mutable_velocity() = vicinity::ToProto(seat.velocity);
-  viewer.set_distance(seat.reach.distance);
-  viewer.set_shape(seat.reach.circle ? v1::SHAPE_CIRCLE : v1::SHAPE_SQUARE);
-  viewer.set_hysteresis(seat.reach.hysteresis);
-  viewer.set_levels(seat.reach.levels);
-  viewer.set_required_radius(seat.reach.required_radius);
-  viewer.set_lookahead_seconds(seat.reach.lookahead_seconds);
-  return viewer;
-}
+constexpr uint32_t kLightBacklogPolls = 2;
 
 v1::Settings ToProto(const vic_settings& settings, const Layout* layout) {
   const uint64_t slot_bytes = std::max<uint64_t>(1, layout != nullptr ? layout->info.slot_bytes : 0);
@@ -39,6 +21,7 @@ v1::Settings ToProto(const vic_settings& settings, const Layout* layout) {
       settings.bytes_per_poll / slot_bytes, 1, std::min(settings.loads_per_poll, settings.events_per_poll));
   v1::Settings message;
   message.set_max_unpolled(kBacklogPolls * loads_per_poll);
+  message.set_max_unpolled_light(kLightBacklogPolls * settings.events_per_poll);
   message.set_streaming(static_cast<v1::Streaming>(settings.streaming));
   message.set_concurrent_loads(settings.concurrent_loads);
   message.set_ram_bytes(settings.mode == VIC_MODE_RAM ? settings.ram_bytes : 0);
@@ -53,6 +36,14 @@ void SetRegionRoom(Message& room, const SlotPool::Count& count, const Layout* la
   room.set_bytes(layout != nullptr ? count.buffers * layout->item_bytes : 0);
 }
 
+template <typename Message>
+Message& SetObjectRoom(Message& message, const ObjectPool::Room& room) {
+  message.set_kind(v1::KIND_OBJECT);
+  message.set_slots(room.slots);
+  message.set_bytes(room.bytes);
+  return message;
+}
+
 }  // namespace
 
 Conversation::Conversation(const Host& host, Mailbox& mailbox)
@@ -60,9 +51,10 @@ Conversation::Conversation(const Host& host, Mailbox& mailbox)
       mailbox_(mailbox),
       courier_(host, mailbox),
       pool_(host),
-      receiver_(host, courier_, pool_),
+      objects_(host, courier_),
+      receiver_(host, courier_, pool_, objects_),
       requests_(&host.memory),
-      sent_viewers_(&host.memory) {
+      viewers_(requests_, &host.memory) {
   requests_.SetOverlay(host.overlay);
 }
 
@@ -82,7 +74,8 @@ absl::Status Conversation::Deliver(const Receiver::Work& work) {
   });
   courier_.Flush();
   // Cancelled and recalled loads free room that the daemon may be waiting for.
-  if (unanswered_epoch_ || pool_.has_released()) mailbox_.link_signal.Notify();
+  if (unanswered_epoch_ || pool_.has_released() || objects_.pool().has_released())
+    mailbox_.link_signal.Notify();
   return status;
 }
 
@@ -110,119 +103,126 @@ absl::Status Conversation::Welcome(const v1::Welcome& welcome) {
 void Conversation::Progress(const v1::Progress& progress) {
   Report& report = courier_.report();
   const bool sized = progress.command() >= sizing_command_;
-  const uint32_t old_advice = report.advice_serial;
-  if (sized) courier_.SetAdvice(advice_);
-  if (sized && progress.unplaced() > 0 && (report.unplaced == 0 || report.advice_serial != old_advice))
-    host_.Log(VIC_LOG_WARNING, advice_);
+  if (sized && progress.unplaced() > 0) {
+    const uint32_t old_advice = report.advice_serial;
+    const std::string advice = Advice();
+    courier_.SetAdvice(advice);
+    if (report.unplaced == 0 || report.advice_serial != old_advice) host_.Log(VIC_LOG_WARNING, advice);
+  }
   report.command = progress.command();
   report.idle = progress.idle();
   report.queued = progress.queued();
-  report.unplaced = progress.unplaced();
+  if (sized) report.unplaced = progress.unplaced();
   // Until then, loads that the daemon began for the larger pool may still come.
   may_trim_ = may_trim_ || (sized && progress.queued() == 0);
   AnnouncePool();
 }
 
+std::string Conversation::Advice() {
+  const ObjectPool::Room& room = objects_.pool().capacity();
+  if (!objects_.has_objects() || room.slots == 0) return region_advice_;
+  return absl::StrCat(may_lack_regions_ ? region_advice_ + " " : "",
+                      ObjectBudgetAdvice(room.slots, room.bytes));
+}
+
 std::vector<v1::StreamRequest> Conversation::NextRequests() {
   Notices returned(&host_.memory);
   uint32_t polled = 0;
+  uint32_t polled_light = 0;
   {
     const std::lock_guard lock(mailbox_.lock);
     mailbox_.requests.PassTo(requests_);
     returned.splice(returned.end(), mailbox_.returned);
     polled = std::exchange(mailbox_.polled, 0);
+    polled_light = std::exchange(mailbox_.polled_light, 0);
   }
   receiver_.Collect(returned);
-  if (!connected_) return {};
-
-  std::vector<v1::StreamRequest> requests(1);
+  viewers_.TakeWishes();
+  if (!connected_) {
+    viewers_.StartOver();
+    return {};
+  }
   if (sent_overlay_ != requests_.overlay.data()) {
     // The daemon now ignores commands until its next Welcome is answered, and that answer has everything.
+    std::vector<v1::StreamRequest> requests(1);
     requests[0].mutable_switch_overlay()->set_overlay(sent_overlay_ = requests_.overlay.data());
     unanswered_epoch_.reset();
     return requests;
   }
-  if (unanswered_epoch_) AddResume(requests);
-  v1::Command& command = *requests.back().mutable_command();
-  if (std::exchange(requests_.settings_changed, false))
-    *command.mutable_settings() = ToProto(requests_.settings, receiver_.layout());
-  if (std::exchange(requests_.sizing_changed, false)) {
-    ResizePool();
-    SetRegionRoom(*command.add_pools(), {pool_.capacity(), pool_.buffer_capacity()}, receiver_.layout());
-  }
-  AnnouncePool();
-  if (pool_.has_released()) SetRegionRoom(*command.add_released(), pool_.TakeReleased(), receiver_.layout());
-  command.set_polled(polled);
-  command.set_dropped_bytes(receiver_.TakeDroppedBytes());
-  AddViewers(requests);
-  if (requests.back().command().ByteSizeLong() == 0 && requests_.command == sent_command_) return {};
 
-  for (v1::StreamRequest& request : requests) request.mutable_command()->set_number(sent_command_);
-  sent_command_ = requests_.command;
-  requests.back().mutable_command()->set_number(sent_command_);
-  return requests;
+  CommandList commands;
+  if (unanswered_epoch_) AddResume(commands);
+  AddSettings(commands);
+  AnnouncePool();
+  AddReleased(commands);
+  if (polled > 0) commands.Room().set_polled(polled);
+  if (polled_light > 0) commands.Room().set_polled_light(polled_light);
+  viewers_.Send(commands);
+  if (commands.empty() && requests_.command == sent_command_) return {};
+  return commands.Finish(std::exchange(sent_command_, requests_.command), requests_.command);
 }
 
-void Conversation::AddResume(std::vector<v1::StreamRequest>& requests) {
+void Conversation::AddResume(CommandList& commands) {
   const uint64_t epoch = *std::exchange(unanswered_epoch_, std::nullopt);
-  const auto resume = [&]() -> v1::Resume& { return *requests.back().mutable_command()->mutable_resume(); };
-  resume().set_epoch(epoch);
-  size_t bytes = 0;
   receiver_.ForEachResident([&](const RegionData& region, std::string_view parts) {
-    bytes += parts.size() + 64;
-    if (bytes > kHeldBytesPerRequest) {
-      resume().set_more(true);
-      requests.emplace_back();
-      resume().set_epoch(epoch);
-      bytes = 0;
-    }
-    v1::Held& held = *resume().add_held();
+    v1::Held& held = *commands.ResumeRoom(epoch, parts.size() + 64).add_held();
     held.set_shown(true);
     *held.mutable_item()->mutable_key() = vicinity::ToProto(region.id.key());
     held.mutable_item()->set_revision(region.revision);
     held.mutable_item()->set_bytes(region.layout->item_bytes);
     held.mutable_item()->set_parts(parts.data(), parts.size());
   });
+  objects_.AddResume(epoch, commands);
+  v1::Resume& resume = commands.ResumeRoom(epoch);
   if (const Layout* layout = receiver_.layout())
-    resume().mutable_layers()->Add(layout->chosen.begin(), layout->chosen.end());
+    resume.mutable_layers()->Add(layout->chosen.begin(), layout->chosen.end());
   const auto resident = static_cast<uint32_t>(receiver_.resident());
-  SetRegionRoom(*resume().add_retiring(), {pool_.used().slots - resident, pool_.used().buffers - resident},
+  SetRegionRoom(*resume.add_retiring(), {pool_.used().slots - resident, pool_.used().buffers - resident},
                 receiver_.layout());
   pool_.TakeReleased();
 
   sent_command_ = 0;
-  sent_viewers_.clear();
+  viewers_.StartOver();
   requests_.settings_changed = true;
   requests_.sizing_changed = true;
-  for (uint32_t seat = 0; seat < requests_.seats.size(); ++seat) requests_.MarkChanged(seat);
 }
 
-void Conversation::AddViewers(std::vector<v1::StreamRequest>& requests) {
-  sent_viewers_.resize(requests_.seats.size());
-  const size_t first = requests.size() - 1;
-  for (const uint32_t index : requests_.changed_seats) {
-    Seat& seat = requests_.seats[index];
-    seat.changed = false;
-    if (requests.back().command().viewers_size() == kViewersPerRequest) requests.emplace_back();
-    v1::Command& command = *requests.back().mutable_command();
-    const uint64_t sent = std::exchange(sent_viewers_[index], seat.id);
-    if (sent != 0 && sent != seat.id) command.add_removed_viewers(sent);
-    if (seat.id != 0) *command.add_viewers() = ToProto(seat);
+void Conversation::AddSettings(CommandList& commands) {
+  if (std::exchange(requests_.settings_changed, false)) {
+    *commands.Room().mutable_settings() = ToProto(requests_.settings, receiver_.layout());
+    ResizeObjectPool();
+    SetObjectRoom(*commands.Room().add_pools(), objects_.pool().capacity()).set_holders(host_.holders);
   }
-  requests_.changed_seats.clear();
-  // The daemon must not act on some of the viewers before it has heard of the rest.
-  if (requests.size() - 1 > first) {
-    *requests.back().mutable_command()->mutable_settings() = ToProto(requests_.settings, receiver_.layout());
-    requests[first].mutable_command()->mutable_settings()->set_streaming(v1::STREAMING_PAUSED);
-    requests[first].mutable_command()->mutable_settings()->set_ram_bytes(
-        requests.back().command().settings().ram_bytes());
+  if (std::exchange(requests_.sizing_changed, false)) {
+    ResizePool();
+    SetRegionRoom(*commands.Room().add_pools(), {pool_.capacity(), pool_.buffer_capacity()},
+                  receiver_.layout());
   }
+}
+
+void Conversation::AddReleased(CommandList& commands) {
+  if (pool_.has_released())
+    SetRegionRoom(*commands.Room().add_released(), pool_.TakeReleased(), receiver_.layout());
+  if (objects_.pool().has_released())
+    SetObjectRoom(*commands.Room().add_released(), objects_.pool().TakeReleased());
+  if (const uint64_t dropped = receiver_.TakeDroppedBytes(); dropped > 0)
+    commands.Room().set_dropped_bytes(dropped);
+}
+
+void Conversation::ResizeObjectPool() {
+  const ObjectPool::Room room = {requests_.settings.object_slots, ObjectArenaBytes(requests_.settings)};
+  if (std::exchange(asked_for_objects_, room) == room) return;
+  sizing_command_ = requests_.command;
+  may_trim_ = false;
+  if (const absl::Status status = objects_.Resize(room); !status.ok())
+    courier_.PostError(status, {.kind = ItemKind::kObject});
 }
 
 void Conversation::ResizePool() {
   sizing_command_ = requests_.command;
   may_trim_ = false;
   const Layout* layout = receiver_.layout();
+  may_lack_regions_ = false;
   if (layout == nullptr) return;
   const std::pmr::vector<Reach> reaches = requests_.Reaches();
   const absl::StatusOr<uint32_t> slots =
@@ -238,11 +238,15 @@ void Conversation::ResizePool() {
       fewer /= 2;
   }
   if (std::exchange(sizing_error_, error) != error && !error.ok()) courier_.PostError(error);
-  advice_ = OverBudgetAdvice(*layout, requests_.settings, reaches, pool_.capacity());
+  region_advice_ = OverBudgetAdvice(*layout, requests_.settings, reaches, pool_.capacity());
+  may_lack_regions_ = MayLackRegionSlots(*layout, requests_.settings, reaches, pool_.capacity());
 }
 
 void Conversation::AnnouncePool() {
-  if (may_trim_) pool_.Trim();
+  if (may_trim_) {
+    pool_.Trim();
+    objects_.Trim();
+  }
   const std::pair now(pool_.capacity(), pool_.slot_count());
   if (announced_ == now) return;
   Notices draft = courier_.Draft(Notice::Type::kPool);

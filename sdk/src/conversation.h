@@ -6,12 +6,13 @@
 #include <vector>
 
 #include "sdk/src/receiver.h"
+#include "sdk/src/viewer_sender.h"
 #include "vicinity/v1/stream.pb.h"
 
 namespace vicinity::sdk {
 
 // The client's side of the protocol in stream.proto, without the transport: answers a Welcome, turns the
-// game's requests into commands, and keeps the pool the size that they call for. SDK threads, one at a time.
+// game's requests into commands, and keeps the pools the size that they call for. SDK threads, one at a time.
 class Conversation {
  public:
   Conversation(const Host& host, Mailbox& mailbox);
@@ -36,9 +37,13 @@ class Conversation {
  private:
   absl::Status Welcome(const v1::Welcome& welcome);
   void Progress(const v1::Progress& progress);
-  void AddResume(std::vector<v1::StreamRequest>& requests);
-  void AddViewers(std::vector<v1::StreamRequest>& requests);
+  void AddResume(CommandList& commands);
+  void AddSettings(CommandList& commands);
+  void AddReleased(CommandList& commands);
   void ResizePool();
+  void ResizeObjectPool();
+  // For a game that is over budget. The daemon does not say which pool is short.
+  std::string Advice();
   // Tells the game if the pool has changed.
   void AnnouncePool();
 
@@ -46,8 +51,10 @@ class Conversation {
   Mailbox& mailbox_;
   Courier courier_;
   SlotPool pool_;
+  ObjectReceiver objects_;
   Receiver receiver_;
   Requests requests_;
+  ViewerSender viewers_;
 
   bool connected_ = false;
   bool daemon_on_demand_ = true;
@@ -55,11 +62,12 @@ class Conversation {
   std::optional<uint64_t> unanswered_epoch_;
   uint64_t sent_command_ = 0;
   std::string sent_overlay_;
-  std::pmr::vector<uint64_t> sent_viewers_;  // By seat.
 
-  uint64_t sizing_command_ = 0;  // The command that carried the pool's capacity.
-  std::string advice_;           // For the game, once the daemon has answered that command.
+  uint64_t sizing_command_ = 0;  // The command that carried a pool's capacity.
+  std::string region_advice_;    // For the game, once the daemon has answered that command.
+  bool may_lack_regions_ = false;
   absl::Status sizing_error_;
+  ObjectPool::Room asked_for_objects_;  // The pool is smaller if there was no memory for it.
   bool may_trim_ = false;
   std::optional<std::pair<uint32_t, uint32_t>> announced_;  // Capacity and slot count.
 };

@@ -26,7 +26,7 @@ Courier::Receipt Courier::Post(Notices draft) {
   const Receipt receipt = {draft.begin(), ++last_serial_};
   receipt.notice->serial = receipt.serial;
   const std::lock_guard lock(mailbox_.lock);
-  if (receipt.notice->region != nullptr) ++mailbox_.report.unpolled;
+  mailbox_.report.unpolled += receipt.notice->region != nullptr ? 1 : receipt.notice->object_loads;
   // The game must not take an idle report from before this notice for the last word.
   mailbox_.report.idle = false;
   mailbox_.inbox.splice(mailbox_.inbox.end(), draft);
@@ -47,10 +47,11 @@ bool Courier::Recall(const Receipt& load) {
 // Bounds that are still waiting may promise a load that is about to be recalled, and bounds that are dropped
 // may have warned of an unload that stays. So the earliest is cut down to what all later ones promise too,
 // and only the latest is kept besides.
-void Courier::PostBounds(uint64_t viewer, const Box& bounds) {
+void Courier::PostBounds(uint64_t viewer, const Box& bounds, uint64_t command) {
   Notices draft = Draft(Notice::Type::kBounds);
   draft.front().viewer = viewer;
   draft.front().bounds = bounds;
+  draft.front().command = command;
   auto& [earliest, latest] = bounds_[viewer];
   Notices dropped(&host_.memory);
   uint64_t taken = 0;

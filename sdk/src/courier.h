@@ -31,7 +31,7 @@ class Courier {
   // Takes a load back if no poll has seen it.
   bool Recall(const Receipt& load);
 
-  void PostBounds(uint64_t viewer, const Box& bounds);
+  void PostBounds(uint64_t viewer, const Box& bounds, uint64_t command);
   // Empties every viewer's bounds, and those that are still in the inbox.
   void VoidBounds();
   // Logs it too. Dropped if many are waiting already.

@@ -58,7 +58,8 @@ Host::Host(const vic_client_options& options)
       max_pool_bytes(options.max_pool_bytes != 0 ? options.max_pool_bytes : os::PhysicalMemoryBytes()),
       log(options.log),
       thread_start(options.thread_start),
-      user(options.user) {}
+      user(options.user),
+      holders(options.holders != 0) {}
 
 absl::Status Host::Validate(const vic_client_options& options) {
   const auto refuse = [](const auto&... parts) { return absl::InvalidArgumentError(absl::StrCat(parts...)); };

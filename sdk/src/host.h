@@ -59,6 +59,7 @@ struct Host {
   decltype(vic_client_options::log) log;
   decltype(vic_client_options::thread_start) thread_start;
   void* user;
+  bool holders;
 };
 
 vic_result ToResult(absl::StatusCode code);

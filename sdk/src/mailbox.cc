@@ -19,6 +19,7 @@ void Requests::PassTo(Requests& next) {
     seats[index].changed = false;
   }
   changed_seats.clear();
+  next.wishes.splice(next.wishes.end(), wishes);
 }
 
 void Requests::MarkChanged(uint32_t seat) {

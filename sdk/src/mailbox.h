@@ -15,6 +15,7 @@
 #include "common/overlay_name.h"
 #include "proto/box.h"
 #include "proto/reach.h"
+#include "sdk/src/object_table.h"
 #include "sdk/src/region_table.h"
 
 namespace vicinity::sdk {
@@ -45,16 +46,23 @@ struct Notice {
     kLoad,    // region
     kUpdate,  // region, retired, layers, rows
     kUnload,  // retired
-    kBounds,  // viewer, bounds
+    kBounds,  // viewer, bounds, command
     kVoidBounds,
     kTerrain,  // layout, which may be null
     kPool,     // table, capacity, slot_count, pool_bytes
     kConnected,
     kDisconnected,  // result, message
     kError,         // key, result, message
+    kObjects,       // changes, object_loads, retires_objects
+    kObjectPool,    // capacity, slot_count; object_table if that has changed
+    kHasObjects,
   };
 
-  Notice(Type notice_type, std::pmr::memory_resource* memory) : type(notice_type), message(memory) {}
+  Notice(Type notice_type, std::pmr::memory_resource* memory)
+      : type(notice_type), message(memory), changes(memory) {}
+
+  // Whether handing it back frees room in a pool.
+  bool frees_room() const { return retired != nullptr || retires_objects; }
 
   Type type;
   const RegionData* region = nullptr;
@@ -64,6 +72,7 @@ struct Notice {
   bool with_next = false;  // The next notice should be taken in the same poll.
   uint64_t viewer = 0;
   Box bounds;
+  uint64_t command = 0;
   std::shared_ptr<const Layout> layout;
   std::shared_ptr<RegionTable> table;
   uint32_t capacity = 0;
@@ -72,6 +81,13 @@ struct Notice {
   ItemKey key;
   vic_result result = VIC_OK;
   std::pmr::string message;
+  std::shared_ptr<ObjectTable> object_table;
+  std::pmr::vector<ObjectChange> changes;
+  uint32_t object_loads = 0;  // With updates.
+  bool retires_objects = false;
+  // The changes may take several polls. These count from the first, and are the game thread's.
+  size_t allowed = 0;
+  size_t applied = 0;
   uint64_t serial = 0;  // Rises along the inbox.
   uint64_t poll = 0;    // The poll that took it.
 };
@@ -85,12 +101,32 @@ struct Seat {
   Reach reach;
   glm::dvec3 position{0};
   glm::dvec3 velocity{0};
+  double zoom = 1;
   bool changed = false;  // It is in the list of changed seats.
 };
 
+// A viewer's id in the protocol. The all-zero handle is 0.
+inline uint64_t IdOf(vic_viewer viewer) { return uint64_t{viewer.generation} << 32 | viewer.index; }
+inline vic_viewer HandleOf(uint64_t id) {
+  return {static_cast<uint32_t>(id), static_cast<uint32_t>(id >> 32)};
+}
+
+// Null is the one default rule.
+using Rules = std::shared_ptr<const std::vector<ObjectRule>>;
+
+// New rules for a viewer or, if they are null, a claim or its release.
+struct Wish {
+  uint64_t viewer = 0;  // It need not have been placed. 0 is the client itself.
+  Rules rules;
+  ItemKey key;
+  bool release = false;
+};
+using Wishes = std::pmr::list<Wish>;
+
 // The game's side of the conversation with the daemon.
 struct Requests {
-  explicit Requests(std::pmr::memory_resource* memory) : seats(memory), changed_seats(memory) {}
+  explicit Requests(std::pmr::memory_resource* memory)
+      : seats(memory), changed_seats(memory), wishes(memory) {}
 
   // Moves what has changed to `next`. Allocates only if that has fewer seats.
   void PassTo(Requests& next);
@@ -107,6 +143,7 @@ struct Requests {
   bool sizing_changed = false;  // The settings, the seats or the reach of one.
   std::pmr::vector<Seat> seats;
   std::pmr::vector<uint32_t> changed_seats;
+  Wishes wishes;
 };
 
 // The daemon's side, as of the last notice.
@@ -132,14 +169,16 @@ struct Mailbox {
 
   Requests requests;
   Notices returned;
-  uint32_t polled = 0;  // Loads and updates that have left the inbox since the link last looked.
+  uint32_t polled = 0;  // Loads and updates of regions that have left the inbox since the link last looked.
+  uint32_t polled_light = 0;  // The same for Command.polled_light.
   // While the game is busy the link looks in on a timer, which spares the game thread a system call in every
   // frame.
   bool link_asleep = false;
   os::Signal link_signal;
 
   Notices inbox;
-  uint64_t taken = 0;  // The serial of the last notice that a poll took.
+  uint64_t taken = 0;          // The serial of the last notice that a poll took.
+  uint64_t taken_changes = 0;  // How many changes to objects polls have taken.
   Report report;
   Message advice{};
   os::Signal game_signal;

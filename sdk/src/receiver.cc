@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "absl/strings/str_cat.h"
 #include "proto/convert.h"
 #include "proto/hash.h"
 #include "proto/status_macros.h"
@@ -10,8 +9,10 @@
 namespace vicinity::sdk {
 namespace {
 
-absl::Status Breach(const char* what) {
-  return absl::InternalError(absl::StrCat("The daemon broke the protocol: ", what, "."));
+// For an op that Prepare() has found no region for.
+bool IsAboutObjects(const v1::Op& op) {
+  return op.has_moves() || op.has_holder() || op.has_begin() || op.has_finish() || op.has_cancel() ||
+         op.has_unload() || op.has_show() || op.has_has_objects();
 }
 
 std::string_view HashOfPart(std::string_view parts, uint32_t part) {
@@ -26,10 +27,11 @@ bool SameTerrain(const Layout* a, const Layout* b) {
 
 }  // namespace
 
-Receiver::Receiver(const Host& host, Courier& courier, SlotPool& pool)
+Receiver::Receiver(const Host& host, Courier& courier, SlotPool& pool, ObjectReceiver& objects)
     : host_(host),
       courier_(courier),
       pool_(pool),
+      objects_(objects),
       loads_(&host.memory),
       under_way_(&host.memory),
       resident_(&host.memory) {}
@@ -43,14 +45,14 @@ absl::Status Receiver::Prepare(const v1::StreamResponse& response, Work& work) {
   work.steps.clear();
   for (const v1::Op& op : response.ops()) {
     Load* load = nullptr;
-    if (op.has_begin() || op.has_fragment()) {
+    if ((op.has_begin() && op.begin().item().key().kind() != v1::KIND_OBJECT) || op.has_fragment()) {
       VIC_RETURN_IF_ERROR(op.has_begin() ? Begin(op.begin()) : Fragment(op.fragment(), work));
       continue;
     }
     if (op.has_finish() || op.has_cancel()) {
       VIC_ASSIGN_OR_RETURN(
           load, EndLoad(op.has_finish() ? op.finish().ticket() : op.cancel().ticket(), op.has_finish()));
-    } else if (op.has_unload()) {
+    } else if (op.has_unload() && op.unload().kind() != v1::KIND_OBJECT) {
       VIC_ASSIGN_OR_RETURN(load, TakeResident(op.unload()));
     } else if (op.has_welcome() && &op != &*response.ops().rbegin()) {
       return Breach("ops follow a Welcome");
@@ -126,7 +128,7 @@ absl::Status Receiver::Fragment(const v1::Fragment& fragment, Work& work) {
 
 absl::StatusOr<Receiver::Load*> Receiver::EndLoad(uint64_t ticket, bool finished) {
   const auto node = under_way_.extract(ticket);
-  if (node.empty()) return Breach("a load ended that had not begun");
+  if (node.empty()) return nullptr;
   Load& load = *node.mapped();
   if (load.previous != nullptr) load.previous->being_updated = false;
   if (!finished) return &load;
@@ -160,9 +162,18 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
   for (const auto& [op, load] : work.steps) {
     if (op->has_together()) {
       together = std::min<uint32_t>(op->together(), finishes);
-    } else if (op->has_finish()) {
+      continue;
+    }
+    if (op->has_finish()) {
       --finishes;
       if (together > 0) --together;
+    }
+    if (load == nullptr && IsAboutObjects(*op)) {
+      VIC_RETURN_IF_ERROR(objects_.Deliver(*op, together > 0));
+      continue;
+    }
+    objects_.Flush();
+    if (op->has_finish()) {
       DeliverLoad(*load, together > 0);
     } else if (op->has_cancel()) {
       Free(*load, !load->is_update);
@@ -170,7 +181,8 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
       DeliverUnload(*load);
     } else if (op->has_bounds()) {
       courier_.PostBounds(op->bounds().viewer(),
-                          {FromProto(op->bounds().min()), FromProto(op->bounds().max())});
+                          {FromProto(op->bounds().min()), FromProto(op->bounds().max())},
+                          op->bounds().command());
     } else if (op->has_failure()) {
       const v1::Failure& failure = op->failure();
       courier_.PostError({static_cast<absl::StatusCode>(failure.code()), failure.message()},
@@ -179,6 +191,7 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
       VIC_RETURN_IF_ERROR(other(*op));
     }
   }
+  objects_.Flush();
   return absl::OkStatus();
 }
 
@@ -226,12 +239,13 @@ void Receiver::Disconnect() {
     if (load.state == Load::State::kResident) resident_[load.id] = &load;
     if (load.state == Load::State::kLoading) Free(load, !load.is_update);
   }
+  objects_.Disconnect();
 }
 
 void Receiver::Restart(std::shared_ptr<const Layout> layout) {
   Disconnect();
   const bool keep = layout != nullptr && layout_ != nullptr && layout->Matches(*layout_);
-  if (!keep || layout->grid != layout_->grid) courier_.VoidBounds();
+  if (keep ? layout->grid != layout_->grid : layout != layout_) courier_.VoidBounds();
   std::erase_if(resident_, [&](const auto& entry) {
     const RegionId& id = entry.first;
     if (keep && id.level < static_cast<int32_t>(layout->info.levels) && layout->grid.Contains(id))
@@ -252,6 +266,7 @@ void Receiver::Restart(std::shared_ptr<const Layout> layout) {
 
 void Receiver::Collect(const Notices& returned) {
   for (const Notice& notice : returned) {
+    objects_.Collect(notice);
     if (notice.retired == nullptr) continue;
     Free(*static_cast<const Load*>(notice.retired)->self, notice.type == Notice::Type::kUnload);
   }

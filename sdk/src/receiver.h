@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "sdk/src/courier.h"
+#include "sdk/src/object_receiver.h"
 #include "sdk/src/slot_pool.h"
 #include "vicinity/v1/stream.pb.h"
 
@@ -20,6 +21,7 @@ namespace vicinity::sdk {
 //   Prepare()  in the order received: takes slots and buffers, and finds each fragment's place;
 //   Decode()   on any thread, without the lock that the caller holds for everything else;
 //   Deliver()  in the order received: tells the game.
+// It passes what concerns objects to an ObjectReceiver, in the last step.
 // After an error, deliver nothing more until Disconnect().
 class Receiver {
  private:
@@ -35,7 +37,7 @@ class Receiver {
     };
     struct Step {
       const v1::Op* op;
-      Load* load = nullptr;
+      Load* load = nullptr;  // Null unless the op ends a load or a stay of a region.
     };
 
     explicit Work(std::pmr::memory_resource* memory) : strips(memory), steps(memory), scratch(memory) {}
@@ -45,7 +47,7 @@ class Receiver {
     std::pmr::vector<std::byte> scratch;
   };
 
-  Receiver(const Host& host, Courier& courier, SlotPool& pool);
+  Receiver(const Host& host, Courier& courier, SlotPool& pool, ObjectReceiver& objects);
   ~Receiver();
 
   // A Welcome changes what later ops mean, so it must be delivered before the next response is prepared.
@@ -91,6 +93,7 @@ class Receiver {
 
   absl::Status Begin(const v1::Begin& begin);
   absl::Status Fragment(const v1::Fragment& fragment, Work& work);
+  // Null if the ticket is no region's.
   absl::StatusOr<Load*> EndLoad(uint64_t ticket, bool finished);
   absl::StatusOr<Load*> TakeResident(const v1::ItemKey& key);
 
@@ -101,6 +104,7 @@ class Receiver {
   const Host& host_;
   Courier& courier_;
   SlotPool& pool_;
+  ObjectReceiver& objects_;
   std::shared_ptr<const Layout> layout_;
   bool terrain_known_ = false;
   std::pmr::list<Load> loads_;  // In every state.

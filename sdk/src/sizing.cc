@@ -86,4 +86,16 @@ std::string OverBudgetAdvice(const Layout& layout, const vic_settings& settings,
                          Remedy(settings));
 }
 
+bool MayLackRegionSlots(const Layout& layout, const vic_settings& settings, std::span<const Reach> viewers,
+                        uint32_t slots) {
+  return layout.info.layer_count > 0 && SlotsNeeded(layout, settings, viewers) > slots;
+}
+
+std::string ObjectBudgetAdvice(uint32_t slots, uint64_t bytes) {
+  return absl::StrFormat(
+      "Objects that do not fit in %d object slots and %s are left out, the farthest first. Raise "
+      "object_slots or object_bytes, or narrow the rules.",
+      slots, FormatBytes(bytes));
+}
+
 }  // namespace vicinity::sdk

@@ -1,4 +1,4 @@
-// How large a region pool the game's settings call for. Any thread.
+// How large a pool the game's settings call for. Any thread.
 #pragma once
 
 #include <algorithm>
@@ -27,8 +27,19 @@ absl::StatusOr<uint32_t> PoolSlots(const Layout& layout, const vic_settings& set
 // distance.
 uint32_t FallbackSlots(const Layout& layout, uint64_t max_bytes);
 
-// What to tell the game if a pool of `slots` turns out to be too small.
+// The size of the arena for objects.
+inline uint64_t ObjectArenaBytes(const vic_settings& settings) {
+  if (settings.object_slots == 0) return 0;
+  return settings.object_bytes != 0 ? settings.object_bytes : uint64_t{256} * settings.object_slots;
+}
+
+// Whether these viewers can ever be short of region slots.
+bool MayLackRegionSlots(const Layout& layout, const vic_settings& settings, std::span<const Reach> viewers,
+                        uint32_t slots);
+
+// What to tell the game if a region pool of `slots`, or an object pool, turns out to be too small.
 std::string OverBudgetAdvice(const Layout& layout, const vic_settings& settings,
                              std::span<const Reach> viewers, uint32_t slots);
+std::string ObjectBudgetAdvice(uint32_t slots, uint64_t bytes);
 
 }  // namespace vicinity::sdk

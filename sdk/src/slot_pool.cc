@@ -27,7 +27,7 @@ bool SlotPool::SetCapacity(uint32_t slots) {
       free_buffers_.push_back(
           static_cast<std::byte*>(host_.pool_memory.allocate(buffer_bytes_, alignment())));
     }
-    if (slots > slot_count()) slots_in_use_.resize(slots);
+    slots_.Grow(slots);
   } catch (const std::bad_alloc&) {
     FreeDownTo(free_before);
     return false;
@@ -39,22 +39,11 @@ bool SlotPool::SetCapacity(uint32_t slots) {
 
 void SlotPool::Trim() {
   FreeDownTo(buffer_capacity() - std::min(buffer_capacity(), used_buffers_));
-  while (slot_count() > capacity_ && !slots_in_use_.back()) slots_in_use_.pop_back();
-  lowest_free_ = std::min(lowest_free_, slot_count());
-}
-
-std::optional<uint32_t> SlotPool::TakeSlot() {
-  while (lowest_free_ < slot_count() && slots_in_use_[lowest_free_]) ++lowest_free_;
-  if (lowest_free_ == slot_count()) return std::nullopt;
-  slots_in_use_[lowest_free_] = true;
-  ++used_slots_;
-  return lowest_free_;
+  slots_.Trim(capacity_);
 }
 
 void SlotPool::GiveSlot(uint32_t slot) {
-  slots_in_use_[slot] = false;
-  lowest_free_ = std::min(lowest_free_, slot);
-  --used_slots_;
+  slots_.Give(slot);
   ++released_.slots;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sdk/src/host.h"
+#include "sdk/src/slot_numbers.h"
 
 namespace vicinity::sdk {
 
@@ -21,8 +22,7 @@ class SlotPool {
     uint32_t epoch = 0;
   };
 
-  explicit SlotPool(const Host& host)
-      : host_(host), free_buffers_(&host.memory), slots_in_use_(&host.memory) {}
+  explicit SlotPool(const Host& host) : host_(host), free_buffers_(&host.memory), slots_(&host.memory) {}
   // Every buffer must have been given back.
   ~SlotPool() { Reset(0); }
 
@@ -34,7 +34,7 @@ class SlotPool {
   void Trim();
 
   // The lowest that is free; empty if none is.
-  std::optional<uint32_t> TakeSlot();
+  std::optional<uint32_t> TakeSlot() { return slots_.Take(); }
   void GiveSlot(uint32_t slot);
   // Empty if none is free.
   std::optional<Buffer> TakeBuffer();
@@ -43,14 +43,14 @@ class SlotPool {
   uint32_t capacity() const { return capacity_; }
   uint32_t buffer_capacity() const;
   // Every slot number is below this. It exceeds the capacity until a shrunken pool's high slots have drained.
-  uint32_t slot_count() const { return static_cast<uint32_t>(slots_in_use_.size()); }
+  uint32_t slot_count() const { return slots_.count(); }
 
   // Slots, and buffers since the last Reset().
   struct Count {
     uint32_t slots = 0;
     uint32_t buffers = 0;
   };
-  Count used() const { return {used_slots_, used_buffers_}; }
+  Count used() const { return {slots_.used(), used_buffers_}; }
   // What has been given back since the last call.
   Count TakeReleased() { return std::exchange(released_, {}); }
   bool has_released() const { return released_.slots > 0 || released_.buffers > 0; }
@@ -65,9 +65,7 @@ class SlotPool {
   uint32_t epoch_ = 0;
   uint32_t capacity_ = 0;
   std::pmr::vector<std::byte*> free_buffers_;  // The last is used first, so untouched memory stays untouched.
-  std::pmr::vector<bool> slots_in_use_;
-  uint32_t lowest_free_ = 0;  // No slot below it is free.
-  uint32_t used_slots_ = 0;
+  SlotNumbers slots_;
   uint32_t used_buffers_ = 0;
   Count released_;
 };

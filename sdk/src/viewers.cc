@@ -1,16 +1,13 @@
 #include "sdk/src/viewers.h"
+#include "absl/strings/str_cat.h"
+#include "sdk/src/options.h"
 
 #include <algorithm>
 
 namespace vicinity::sdk {
-namespace {
-
-uint64_t IdOf(vic_viewer viewer) { return uint64_t{viewer.generation} << 32 | viewer.index; }
-
-}  // namespace
 
 Viewers::Viewers(Requests& requests, uint32_t count, const Reach& reach, std::pmr::memory_resource* memory)
-    : requests_(requests), states_(count, memory), to_check_(memory) {
+    : requests_(requests), states_(count, memory), to_check_(memory), claims_(memory) {
   to_check_.reserve(count);
   requests_.Reserve(count);
   for (uint32_t seat = 0; seat < count; ++seat) {
@@ -45,6 +42,7 @@ vic_viewer Viewers::Add(uint32_t seat, const std::string& name, const Reach& rea
   taken.name = {};
   name.copy(taken.name.data(), taken.name.size() - 1);
   taken.position = taken.velocity = glm::dvec3(0);
+  taken.zoom = 1;
   const vic_viewer viewer = {seat, state.generation};
   SetReach(viewer, reach);
   return viewer;
@@ -59,7 +57,42 @@ void Viewers::Remove(vic_viewer viewer) {
   states_[viewer.index].live = false;
   requests_.seats[viewer.index].id = 0;
   --count_;
+  if (const auto node = claims_.extract(IdOf(viewer))) claim_count_ -= node.mapped().size();
   Changed(viewer.index);
+}
+
+void Viewers::SetRules(vic_viewer viewer, std::vector<ObjectRule> rules) {
+  State& state = states_[viewer.index];
+  if (state.rules != nullptr ? *state.rules == rules : rules == std::vector{DefaultObjectRule()}) return;
+  requests_.wishes.push_back({IdOf(viewer), std::make_shared<std::vector<ObjectRule>>(std::move(rules))});
+  state.rules = requests_.wishes.back().rules;
+  state.needs_command = ++requests_.command;
+  Check(viewer.index);
+}
+
+absl::Status Viewers::SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed) {
+  Claims& claims = claims_[IdOf(viewer)];
+  if (claims.contains(key) == claimed) return absl::OkStatus();
+  if (claimed && claim_count_ == kMaxClaims)
+    return absl::ResourceExhaustedError(absl::StrCat("A client may have at most ", kMaxClaims, " claims."));
+  Wishes wish({{.viewer = IdOf(viewer), .key = key, .release = !claimed}}, requests_.wishes.get_allocator());
+  if (claimed) {
+    claims.insert(key);
+    ++claim_count_;
+  } else {
+    claim_count_ -= claims.erase(key);
+  }
+  requests_.wishes.splice(requests_.wishes.end(), wish);
+  ++requests_.command;
+  // A release makes no bounds untrue.
+  if (!claimed) return absl::OkStatus();
+  (IdOf(viewer) == 0 ? all_need_command_ : states_[viewer.index].needs_command) = requests_.command;
+  IdOf(viewer) == 0 ? CheckAll() : Check(viewer.index);
+  return absl::OkStatus();
+}
+
+void Viewers::SetZoom(vic_viewer viewer, double zoom) {
+  if (std::exchange(requests_.seats[viewer.index].zoom, zoom) != zoom) Changed(viewer.index);
 }
 
 void Viewers::SetReach(vic_viewer viewer, const Reach& reach) {
@@ -77,11 +110,17 @@ bool Viewers::Move(vic_viewer viewer, const glm::dvec3& position, const glm::dve
   return true;
 }
 
-void Viewers::SetBounds(uint64_t id, const Box& bounds) {
+void Viewers::SetBounds(uint64_t id, const Box& bounds, uint64_t command) {
   const auto seat = static_cast<uint32_t>(id);
   if (seat >= states_.size() || IdOf({seat, states_[seat].generation}) != id) return;
   states_[seat].bounds = bounds;
+  states_[seat].bounds_command = command;
   Check(seat);
+}
+
+Box Viewers::BoundsOf(vic_viewer viewer) const {
+  const State& state = states_[viewer.index];
+  return state.bounds_command >= std::max(state.needs_command, all_need_command_) ? state.bounds : Box{};
 }
 
 void Viewers::VoidBounds() {
@@ -90,6 +129,7 @@ void Viewers::VoidBounds() {
 }
 
 void Viewers::CheckAll() {
+  if (to_check_.size() == states_.size()) return;
   for (uint32_t seat = 0; seat < states_.size(); ++seat) Check(seat);
 }
 

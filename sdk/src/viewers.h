@@ -2,14 +2,17 @@
 
 #include <cstdint>
 #include <optional>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "sdk/src/mailbox.h"
 
 namespace vicinity::sdk {
 
-// The game's viewers: their handles, their seats in the requests, and their bounds. Game thread
-// only.
+// The game's viewers: their handles, their seats in the requests, their rules and claims, and their bounds.
+// Game thread only.
 class Viewers {
  public:
   // Makes `count` empty seats.
@@ -19,18 +22,24 @@ class Viewers {
   uint32_t ChooseSeat(const Reach& reach) const;
   vic_viewer Add(uint32_t seat, const std::string& name, const Reach& reach);
 
+  // These need a valid handle; for a claim, the all-zero one is the client itself.
+  void Remove(vic_viewer viewer);
+  void SetRules(vic_viewer viewer, std::vector<ObjectRule> rules);
+  absl::Status SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed);
+
   // The rest is frame-safe, and all but Valid() need a valid handle.
   bool Valid(vic_viewer viewer) const;
   const Seat& SeatOf(vic_viewer viewer) const { return requests_.seats[viewer.index]; }
-  void Remove(vic_viewer viewer);
   void SetReach(vic_viewer viewer, const Reach& reach);
+  void SetZoom(vic_viewer viewer, double zoom);
   // Returns whether anything changed.
   bool Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
   uint32_t count() const { return count_; }
 
-  void SetBounds(uint64_t id, const Box& bounds);
+  void SetBounds(uint64_t id, const Box& bounds, uint64_t command);
   void VoidBounds();
-  const Box& BoundsOf(vic_viewer viewer) const { return states_[viewer.index].bounds; }
+  // Empty while they are older than its rules or a claim that it waits for.
+  Box BoundsOf(vic_viewer viewer) const;
 
   void CheckAll();
   // The next viewer whose readiness may differ from what the game was last told.
@@ -46,9 +55,14 @@ class Viewers {
     uint32_t generation = 0;
     bool live = false;
     Box bounds;
+    uint64_t bounds_command = 0;
+    uint64_t needs_command = 0;  // The one with its latest rules or claim.
+    Rules rules;
     bool told_ready = false;
     bool queued = false;
   };
+
+  using Claims = std::pmr::unordered_set<ItemKey, absl::Hash<ItemKey>>;
 
   void Changed(uint32_t seat);
   void Check(uint32_t seat);
@@ -57,6 +71,9 @@ class Viewers {
   std::pmr::vector<State> states_;
   std::pmr::vector<uint32_t> to_check_;
   uint32_t count_ = 0;
+  std::pmr::unordered_map<uint64_t, Claims> claims_;  // By viewer id.
+  size_t claim_count_ = 0;
+  uint64_t all_need_command_ = 0;  // The one with the client's own latest claim.
 };
 
 }  // namespace vicinity::sdk

@@ -4,6 +4,7 @@
 #include "common/edit_client.h"
 #include "common/launcher.h"
 #include "proto/convert_edit.h"
+#include "proto/status_macros.h"
 #include "proto/text.h"
 
 namespace vicinity::sdk {
@@ -18,6 +19,11 @@ constexpr milliseconds kLastRetry(250);
 // daemon.
 constexpr milliseconds kClosePatience(10'000);
 constexpr milliseconds kReleasePatience(2000);
+// Moves that trickle in are gathered for this long.
+constexpr milliseconds kMoveInterval(4);
+// By then the daemon has stored the last moves, and a call learns so.
+constexpr milliseconds kQuiet(2500);
+constexpr milliseconds kAsleep(60'000);
 
 }  // namespace
 
@@ -26,15 +32,23 @@ Writer::Writer(const Host& host, os::Signal& done_signal)
       done_signal_(done_signal),
       taken_(&host.memory),
       overlay_(host.overlay),
+      sender_(host),
+      moves_(&host.memory),
       queue_(&host.memory),
       done_(&host.memory),
-      spent_(&host.memory) {}
+      spent_(&host.memory),
+      thread_([this] { Work(); }) {}
 
 Writer::~Writer() {
-  if (!thread_.joinable()) return;
+  try {
+    // No poll will take them, and the flush must not be refused.
+    pending_ = 0;
+    if (moved_) Submit(&Call::FlushMoves).IgnoreError();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the daemon stores them in a few seconds.
+  }
   std::unique_lock lock(mutex_);
   closing_ = true;
-  changed_.notify_all();
+  work_signal_.Notify();
   while (!ended_) {
     const size_t left = queue_.size();
     if (changed_.wait_for(lock, left > 0 ? kClosePatience : kReleasePatience,
@@ -50,20 +64,41 @@ Writer::~Writer() {
 }
 
 absl::StatusOr<uint64_t> Writer::Submit(Job job, size_t bytes) {
-  if (!thread_.joinable()) thread_ = std::thread([this] { Work(); });
   Requests request(&host_.memory);
-  request.push_back({.id = last_id_ + 1, .job = std::move(job), .bytes = bytes});
+  request.push_back(
+      {.id = last_id_ + 1, .job = std::move(job), .bytes = bytes, .moves = Moves(&host_.memory)});
   const std::lock_guard lock(mutex_);
-  if (pending_ == kMaxPending || queued_bytes_ + bytes > kMaxEditBytes) {
+  if (pending_ == kMaxPending || (pending_ > 0 && queued_bytes_ + bytes > kMaxEditBytes)) {
     return absl::ResourceExhaustedError(absl::StrCat(
         "Too much is waiting: at most ", kMaxPending, " requests, with ", FormatBytes(kMaxEditBytes),
-        " of samples. Poll until some are done, and then make this one anew."));
+        " of samples, objects and moves. Poll until some are done, and then make this one anew."));
   }
+  moves_.Take(request.front().moves);
+  request.front().bytes += request.front().moves.size() * sizeof(Move);
+  queued_bytes_ += request.front().bytes;
   queue_.splice(queue_.end(), request);
-  queued_bytes_ += bytes;
   ++pending_;
-  changed_.notify_all();
+  used_ = true;
+  work_signal_.Notify();
   return ++last_id_;
+}
+
+void Writer::ReserveMoves(uint32_t count) {
+  const std::lock_guard lock(mutex_);
+  moves_.Reserve(count);
+}
+
+bool Writer::AddMove(const Move& move) {
+  const MoveQueue::Added added = moves_.Add(move);
+  moved_ = true;
+  if (added == MoveQueue::Added::kFirst) CheckMoves();
+  return added != MoveQueue::Added::kFull;
+}
+
+void Writer::CheckMoves() {
+  if (!moved_) return;
+  ++moves_made_;
+  work_signal_.Notify();
 }
 
 const Writer::Requests& Writer::TakeDone(size_t most) {
@@ -81,37 +116,22 @@ void Writer::Work() {
   os::WakeWithoutPreempting();
   host_.ThreadStarted("vicinity-write");
   std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [&] { return closing_ || !queue_.empty(); });
-    if (queue_.empty() || giving_up_) break;
-    Request& request = queue_.front();
-    Requests spent(&host_.memory);
-    spent.splice(spent.end(), spent_);
-    lock.unlock();
-
-    spent.clear();
-    try {
-      const absl::Status status = Run(request);
-      // For the writer, what runs out is the daemon's disk.
-      request.result = absl::IsResourceExhausted(status) ? VIC_ERROR_DISK_FULL : ToResult(status.code());
-      request.message = std::string(status.message());
-      if (!status.ok() && !absl::IsAborted(status)) host_.Log(VIC_LOG_ERROR, request.message);
-      if (request.switched_to) overlay_ = *request.switched_to;
-    } catch (const std::exception&) {
-      request.result = VIC_ERROR_OUT_OF_MEMORY;
+  while (!giving_up_ && !(closing_ && queue_.empty())) {
+    const milliseconds pause = moves_made_ != moves_answered_ ? kMoveInterval : kQuiet;
+    const bool idle = pause == kQuiet && !sender_.has_unstored();
+    const milliseconds left =
+        idle ? kAsleep : std::chrono::ceil<milliseconds>(last_call_ + pause - Clock::now());
+    if (!queue_.empty()) {
+      RunRequest(lock);
+    } else if (left.count() <= 0) {
+      RunMoves(lock);
+    } else {
+      lock.unlock();
+      work_signal_.WaitFor(left);
+      lock.lock();
     }
-    request.job = nullptr;
-
-    lock.lock();
-    queued_bytes_ -= request.bytes;
-    done_.splice(done_.end(), queue_, queue_.begin());
-    done_count_ = done_.size();
-    changed_.notify_all();
-    lock.unlock();
-    done_signal_.Notify();
-    lock.lock();
   }
-  const bool clean = !giving_up_;
+  const bool clean = used_ && !giving_up_;
   lock.unlock();
   try {
     if (clean) Release();
@@ -122,13 +142,62 @@ void Writer::Work() {
   changed_.notify_all();
 }
 
+void Writer::RunRequest(std::unique_lock<std::mutex>& lock) {
+  Request& request = queue_.front();
+  Requests spent(&host_.memory);
+  spent.splice(spent.end(), spent_);
+  lock.unlock();
+
+  spent.clear();
+  try {
+    const absl::Status status = Run(request);
+    // For the writer, what runs out is the daemon's disk.
+    request.result = absl::IsResourceExhausted(status) ? VIC_ERROR_DISK_FULL : ToResult(status.code());
+    request.message = std::string(status.message());
+    if (!status.ok() && !absl::IsAborted(status)) host_.Log(VIC_LOG_ERROR, request.message);
+    if (request.switched_to) overlay_ = *request.switched_to;
+  } catch (const std::exception&) {
+    request.result = VIC_ERROR_OUT_OF_MEMORY;
+    if (!request.moves.empty()) sender_.NoteOutOfMemory();
+  }
+  request.job = nullptr;
+  request.moves = Moves(&host_.memory);
+
+  lock.lock();
+  queued_bytes_ -= request.bytes;
+  done_.splice(done_.end(), queue_, queue_.begin());
+  done_count_ = done_.size();
+  changed_.notify_all();
+  lock.unlock();
+  done_signal_.Notify();
+  lock.lock();
+}
+
+void Writer::RunMoves(std::unique_lock<std::mutex>& lock) {
+  const uint64_t made = moves_made_;
+  last_call_ = Clock::now();
+  try {
+    Request request = {.moves = Moves(&host_.memory)};
+    moves_.Take(request.moves);
+    lock.unlock();
+    if (!request.moves.empty() || sender_.has_unstored()) Run(request).IgnoreError();
+  } catch (const std::exception&) {
+    sender_.NoteOutOfMemory();
+  }
+  if (lock) lock.unlock();
+  if (moves_answered_.exchange(made) != made) done_signal_.Notify();
+  lock.lock();
+}
+
 absl::Status Writer::Run(Request& request) {
   v1::Attempt attempt;
   attempt.set_writer(host_.writer);
   attempt.set_number(request.id);
   for (milliseconds retry = kFirstRetry;; retry = std::min(2 * retry, kLastRetry)) {
     if (const std::shared_ptr<EditClient> daemon = Connect()) {
-      absl::Status status = request.job({*daemon, attempt, overlay_, request});
+      // Moves that a dead daemon lost must be made again before an edit changes their objects.
+      absl::Status status = sender_.Send(*daemon, overlay_, request.moves);
+      if (status.ok() && request.job) status = request.job({*daemon, attempt, overlay_, request, sender_});
       if (!absl::IsUnavailable(status)) return status;
     }
     std::unique_lock lock(mutex_);
@@ -137,8 +206,9 @@ absl::Status Writer::Run(Request& request) {
     const size_t left = queue_.size();
     lock.unlock();
     if (give_up) {
-      return absl::UnavailableError(absl::StrCat("Closed without an answer from the daemon. The last ", left,
-                                                 " of the edits and overlay calls may not have been made."));
+      return absl::UnavailableError(
+          absl::StrCat("Closed without an answer from the daemon. The last ", left,
+                       " of the edits, flushes and overlay calls may not have been made."));
     }
   }
 }

@@ -108,8 +108,9 @@ TEST_F(Api, HooksHearOfEveryThreadAndOfTheConnection) {
                .thread_start = [](void* user, const char* name) { static_cast<Heard*>(user)->Add(name); },
                .user = &heard})
       .Settle();
-  EXPECT_THAT(heard.lines, testing::ElementsAre("Connected to " + world.path() + ".", "vicinity-decode",
-                                                "vicinity-decode", "vicinity-decode", "vicinity-link"));
+  EXPECT_THAT(heard.lines,
+              testing::ElementsAre("Connected to " + world.path() + ".", "vicinity-decode", "vicinity-decode",
+                                   "vicinity-decode", "vicinity-link", "vicinity-write"));
 }
 
 TEST(Library, ExportsOnlyTheCAbi) {

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "proto/object.h"
+
+namespace vicinity::sdk {
+
+struct Move {
+  ItemKey key;
+  Pose pose;
+};
+using Moves = std::pmr::vector<Move>;
+
+// The game's moves on their way to the writer: the latest for each object. Add() is the game thread's and
+// never waits. The rest may run alongside it, but needs a lock against each other.
+class MoveQueue {
+ public:
+  enum class Added : uint8_t { kFirst, kMore, kFull };
+
+  explicit MoveQueue(std::pmr::memory_resource* memory) : one_(memory), other_(memory) {}
+
+  // Frame-safe.
+  Added Add(const Move& move);
+  // Makes room for at least this many objects. Game thread only.
+  void Reserve(uint32_t count);
+  // Empties the queue, also if it throws.
+  void Take(Moves& moves);
+
+ private:
+  struct Buffer {
+    explicit Buffer(std::pmr::memory_resource* memory) : moves(memory), places(memory) {}
+
+    // Holds the index of its move plus 1, or 0 if there is none.
+    uint32_t& PlaceOf(const ItemKey& key);
+    void Reserve(uint32_t count);
+    void Clear();
+
+    Moves moves;
+    // An open hash table. Unlike Abseil's, it keeps its memory when cleared.
+    std::pmr::vector<uint32_t> places;
+  };
+
+  Buffer one_;
+  Buffer other_;
+  uint32_t limit_ = 0;
+  std::atomic<Buffer*> open_ = &one_;  // Null during Add().
+  Buffer* closed_ = &other_;
+};
+
+}  // namespace vicinity::sdk

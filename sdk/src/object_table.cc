@@ -1,0 +1,88 @@
+#include "sdk/src/object_table.h"
+
+#include <algorithm>
+
+namespace vicinity::sdk {
+namespace {
+
+void SetPose(vic_object& object, const Pose& pose) {
+  object.position = {pose.position.x, pose.position.y, pose.position.z};
+  object.orientation = {pose.orientation[0], pose.orientation[1], pose.orientation[2], pose.orientation[3]};
+}
+
+void Link(Holder& holder, Holder*& first) {
+  holder.next = first;
+  if (first != nullptr) first->previous = &holder;
+  first = &holder;
+}
+
+void Unlink(const Holder& holder, Holder*& first) {
+  (holder.previous != nullptr ? holder.previous->next : first) = holder.next;
+  if (holder.next != nullptr) holder.next->previous = holder.previous;
+}
+
+}  // namespace
+
+ObjectTable::ObjectTable(uint32_t slot_count, std::pmr::memory_resource* memory)
+    : slots_(slot_count, memory), by_id_(memory) {
+  // At most half full, the map clears out its tombstones in place and never grows.
+  if (slot_count > 0) by_id_.reserve(2 * size_t{slot_count} + 32);
+}
+
+void ObjectTable::Inherit(const ObjectTable& old) {
+  for (const auto& [key, slot] : old.by_id_) {
+    slots_[slot] = old.slots_[slot];
+    by_id_.emplace(key, slot);
+  }
+  resident_bytes_ = old.resident_bytes_;
+  last_generation_ = old.last_generation_;
+}
+
+void ObjectTable::Apply(const ObjectChange& change, vic_event& event) {
+  Slot& slot = slots_[change.slot];
+  if (change.type == VIC_EVENT_LOAD) {
+    last_generation_ = std::max(1U, last_generation_ + 1);
+    slot = {.id = {change.data->key.high, change.data->key.low}, .generation = last_generation_};
+    by_id_.emplace(change.data->key, change.slot);
+  }
+  event.item = {VIC_KIND_OBJECT, change.slot, slot.generation};
+  event.id = slot.id;
+  event.object = &slot.object;
+  if (change.retired != nullptr) resident_bytes_ -= change.retired->bytes;
+  switch (change.type) {
+    case VIC_EVENT_LOAD:
+    case VIC_EVENT_UPDATE: {
+      const uint32_t shown = slot.object.shown;
+      slot.object = change.data->object;
+      slot.object.shown = shown;
+      resident_bytes_ += change.data->bytes;
+      return SetPose(slot.object, change.pose);
+    }
+    case VIC_EVENT_MOVE:
+      return SetPose(slot.object, change.pose);
+    case VIC_EVENT_ENTER:
+      return Link(*change.holder, slot.holders);
+    case VIC_EVENT_LEAVE:
+      return Unlink(*change.holder, slot.holders);
+    case VIC_EVENT_UNLOAD:
+      slot.generation = 0;
+      by_id_.erase(ToKey(slot.id));
+      return;
+    default:
+      slot.object.shown = change.type == VIC_EVENT_SHOW ? 1 : 0;
+  }
+}
+
+const ObjectTable::Slot* ObjectTable::Get(const vic_item& item) const {
+  const bool current = item.kind == VIC_KIND_OBJECT && item.slot < slots_.size() && item.generation != 0 &&
+                       slots_[item.slot].generation == item.generation;
+  return current ? &slots_[item.slot] : nullptr;
+}
+
+vic_item ObjectTable::Find(const vic_id& id) const {
+  const auto found = by_id_.find(ToKey(id));
+  if (found == by_id_.end()) return {};
+  return {VIC_KIND_OBJECT, found->second, slots_[found->second].generation};
+}
+
+}  // namespace vicinity::sdk
