@@ -4,7 +4,6 @@
 #include "common/edit_client.h"
 #include "common/launcher.h"
 #include "proto/convert_edit.h"
-#include "proto/status_macros.h"
 #include "proto/text.h"
 
 namespace vicinity::sdk {
@@ -180,7 +179,9 @@ void Writer::RunMoves(std::unique_lock<std::mutex>& lock) {
     Request request = {.moves = Moves(&host_.memory)};
     moves_.Take(request.moves);
     lock.unlock();
-    if (!request.moves.empty() || sender_.has_unstored()) Run(request).IgnoreError();
+    const absl::Status status =
+        !request.moves.empty() || sender_.has_unstored() ? Run(request) : absl::OkStatus();
+    if (!status.ok()) host_.Log(VIC_LOG_ERROR, std::string(status.message()));
   } catch (const std::exception&) {
     sender_.NoteOutOfMemory();
   }

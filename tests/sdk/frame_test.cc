@@ -105,6 +105,54 @@ TEST(Frame, MovingPollingAndQueryingNeverTouchTheHeap) {
   EXPECT_EQ(seen.at(VIC_EVENT_DONE), 43);
 }
 
+TEST(Frame, MovingAndPollingObjectsNeverTouchTheHeap) {
+  const TestWorld world;
+  world.Address();
+  const auto client = Client::Connect({.world = world.path(), .settings = {.object_slots = 400}});
+  std::vector<Id> ids;
+  Edit edit;
+  for (int i = 0; i < 1000; ++i) {
+    const std::string id = "an object with a long id, number " + std::to_string(i);
+    edit.PutObject({.id = id, .position = {i * 2.0, 0, 0}});
+    ids.push_back(ObjectId(id));
+  }
+  client->Submit(edit);
+  std::array viewers = {client->AddViewer(), client->AddViewer()};
+  std::array<int, VIC_EVENT_LEAVE + 1> seen{};
+  const auto poll = [&] {
+    for (const Event& event : client->Poll()) {
+      ++seen.at(event.type);
+      std::array<vic_viewer, 1> holder{};
+      size_t count = 0;
+      if (client->Object(event) && client->FindObject(ObjectId(event.object().id)))
+        vic_get_holders(client->handle(), event.item, holder.data(), holder.size(), &count);
+    }
+  };
+  for (int step = 0; step < 120; ++step) {
+    if (step == 30) client->Set({.events_per_poll = 9000, .object_slots = 6000});
+    if (step == 60) client->Set({.events_per_poll = 40, .object_slots = 100});
+    if (step == 80) world.KillDaemon();
+    if (step % 10 == 0) {
+      client->Submit(Edit().PutObject({.id = "claimed", .type = std::to_string(step)}));
+      viewers[0].Claim(ObjectId("claimed"));
+    }
+    const auto move = [&] {
+      viewers[0].MoveTo({step % 20 * 100.0, 0, 0});
+      viewers[1].MoveTo({step % 20 * 90.0, 0, 0});
+      viewers[1].SetZoom(1 + step % 3);
+      for (size_t i = 0; i < ids.size(); ++i) client->MoveObject(ids[i], {i * 2.0, step % 2 * 1.0, 0});
+    };
+    ASSERT_EQ(HeapCalls(move), 0) << "step " << step;
+    ASSERT_TRUE(Eventually([&] {
+      EXPECT_EQ(HeapCalls(poll), 0) << "step " << step;
+      return client->stats().settled != 0;
+    }));
+  }
+  for (const int type : {VIC_EVENT_LOAD, VIC_EVENT_UPDATE, VIC_EVENT_UNLOAD, VIC_EVENT_POOL, VIC_EVENT_SHOW,
+                         VIC_EVENT_HIDE, VIC_EVENT_MOVE, VIC_EVENT_ENTER, VIC_EVENT_LEAVE})
+    EXPECT_GT(seen.at(type), 0) << "event " << type;
+}
+
 // A call that waited for the daemon would hang here.
 TEST(Frame, NothingWaitsForAFrozenDaemon) {
   const TestWorld world;

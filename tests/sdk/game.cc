@@ -30,7 +30,7 @@ void Game::Poll() {
   for (const Event& event : events) {
     seen_.push_back({event, event.message, {event.overlays().begin(), event.overlays().end()}});
     const RegionId id = {event.region.level, event.region.x, event.region.z};
-    if (event.type == VIC_EVENT_POOL) {
+    if (event.Is(VIC_EVENT_POOL, Kind::kRegion)) {
       slot_count = event.slot_count;
       ASSERT_TRUE(slots_.empty() || *slots_.rbegin() < slot_count);
     }
@@ -53,10 +53,14 @@ void Game::Poll() {
     }
   }
   const Settings budget = client->settings();
-  ASSERT_LE(events.size(), budget.events_per_poll);
+  // Only a cycle that is shown or hidden may exceed it.
+  ASSERT_TRUE(events.size() <= budget.events_per_poll || std::ranges::all_of(events, [](const Event& event) {
+                return event.type == VIC_EVENT_SHOW || event.type == VIC_EVENT_HIDE;
+              }));
   ASSERT_LE(loads, budget.loads_per_poll);
   ASSERT_TRUE(loads <= 1 || bytes <= budget.bytes_per_poll);
   ASSERT_EQ(client->stats().resident_regions, items_.size());
+  objects.See(*client, events);
 }
 
 void Game::PollUntil(const std::function<bool()>& done) {
@@ -78,6 +82,12 @@ Game::Seen Game::Await(const Request& request) {
   const auto find = [&] { return std::ranges::find(seen_, request.id, &Seen::request); };
   if (request.ok()) PollUntil([&] { return find() != seen_.end(); });
   return request.ok() && find() != seen_.end() ? *find() : Seen{{.result = VIC_ERROR_INTERNAL}};
+}
+
+void Game::Apply(Edit& edit) {
+  const Seen done = Await(client->Submit(edit));
+  EXPECT_EQ(done.result, VIC_OK) << done.text;
+  Settle();
 }
 
 Viewer Game::Place(const ViewerSettings& settings, const Vec3& position) {

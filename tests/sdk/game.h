@@ -9,6 +9,7 @@
 #include <vector>
 #include <vicinity/vicinity.hpp>
 
+#include "tests/sdk/object_watch.h"
 #include "tests/support/test_world.h"
 
 namespace vicinity::test {
@@ -45,19 +46,29 @@ class Game {
   void Settle();
   // Polls until the request, which must have been accepted, is done.
   Seen Await(const Request& request);
+  // Submits an edit that must succeed, and settles.
+  void Apply(Edit& edit);
   Viewer Place(const ViewerSettings& settings, const Vec3& position);
 
   Regions resident(int level = -1) const;
   Region At(const RegionId& id) const { return client->Region(items_.at(id)); }
+  // False if it is not resident.
+  Object Find(const std::string& id) const {
+    return client->Object(client->FindObject(ObjectId(id)).value_or(vic_item{}));
+  }
   // Events since the last Forget().
   std::vector<Seen> Events(uint32_t type) const;
   size_t Count(uint32_t type) const { return Events(type).size(); }
-  void Forget() { seen_.clear(); }
+  void Forget() {
+    seen_.clear();
+    objects.Forget();
+  }
   // Compares every sample of every resident level-0 region with what TestWorld::Import() wrote.
   void ExpectSamples(const HeightFunction& height = Ramp) const;
 
   std::unique_ptr<Client> client;
-  uint32_t slot_count = 0;
+  uint32_t slot_count = 0;  // Of regions.
+  ObjectWatch objects;
 
  private:
   std::map<RegionId, vic_item> items_;
