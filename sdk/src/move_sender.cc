@@ -65,7 +65,7 @@ absl::Status MoveSender::Call(EditClient& daemon, const std::string& overlay,
         daemon_, response.stamp()};
   }
   if (std::exchange(stored_, response.stored()) != response.stored() || stored_ >= response.stamp()) {
-    absl::erase_if(unstored_, [&](const auto& entry) {
+    std::erase_if(unstored_, [&](const auto& entry) {
       return entry.second.daemon == daemon_ && entry.second.stamp <= stored_;
     });
   }

@@ -23,7 +23,7 @@ namespace vicinity::sdk {
 // again. The writer's thread only.
 class MoveSender {
  public:
-  explicit MoveSender(const Host& host) : host_(host), unstored_(&host.memory) {}
+  explicit MoveSender(const Host& host) : host_(host), nodes_(&host.memory), unstored_(&nodes_) {}
 
   // Sends `moves`, and any that an earlier daemon lost, and empties `moves`. It makes a call even without
   // them if any is unstored. Fails only with Unavailable: other errors are logged, and kept for TakeLoss().
@@ -52,6 +52,7 @@ class MoveSender {
   absl::Status SendLost(EditClient& daemon, const std::string& overlay);
 
   const Host& host_;
+  std::pmr::unsynchronized_pool_resource nodes_;
   HashMap<ItemKey, Sent> unstored_;
   // As of the last response.
   uint64_t daemon_ = 0;

@@ -44,6 +44,8 @@ class ObjectPool {
   Holder* NewHolder(uint64_t viewer) { return allocator().new_object<Holder>(Holder{.viewer = viewer}); }
   void Give(Holder* holder) { allocator().delete_object(holder); }
 
+  // For small things that come and go with objects.
+  std::pmr::memory_resource* nodes() { return &nodes_; }
   const Room& capacity() const { return capacity_; }
   // As in SlotPool.
   uint32_t slot_count() const { return slots_.count(); }

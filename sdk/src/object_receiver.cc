@@ -17,9 +17,9 @@ ObjectReceiver::ObjectReceiver(const Host& host, Courier& courier)
     : host_(host),
       courier_(courier),
       pool_(host),
-      under_way_(&host.memory),
-      resident_(&host.memory),
-      holders_(&host.memory),
+      under_way_(pool_.nodes()),
+      resident_(pool_.nodes()),
+      holders_(pool_.nodes()),
       unposted_(&host.memory) {}
 
 absl::Status ObjectReceiver::Deliver(const v1::Op& op, bool with_next) {
@@ -42,14 +42,12 @@ absl::Status ObjectReceiver::Deliver(const v1::Op& op, bool with_next) {
 
 absl::Status ObjectReceiver::Begin(const v1::Begin& begin) {
   if (under_way_.contains(begin.ticket())) return Breach("a load began twice");
-  under_way_.reserve(under_way_.size() + 1);
-  Load load = {pool_.Decode(begin.item()), FromProto(begin.item().pose())};
+  // Disconnect() frees whatever an error leaves here.
+  Load& load = under_way_[begin.ticket()];
+  load = {pool_.Decode(begin.item()), FromProto(begin.item().pose())};
   if (load.data == nullptr) return Breach("a load is not an object");
-  if (!resident_.contains(load.data->key) && !(load.slot = pool_.TakeSlot())) {
-    Free(load);
+  if (!resident_.contains(load.data->key) && !(load.slot = pool_.TakeSlot()))
     return Breach("a load has no room");
-  }
-  under_way_[begin.ticket()] = load;
   return absl::OkStatus();
 }
 
@@ -247,7 +245,7 @@ void ObjectReceiver::SetShown(Resident& resident, bool shown) {
 
 void ObjectReceiver::Free(const Load& load) {
   if (load.slot) pool_.GiveSlot(*load.slot);
-  pool_.Give(load.data);
+  if (load.data != nullptr) pool_.Give(load.data);
 }
 
 Notices ObjectReceiver::DraftPool(uint32_t slot_count) {

@@ -23,11 +23,9 @@ void Unlink(const Holder& holder, Holder*& first) {
 
 }  // namespace
 
+// At most half full, the map clears out its tombstones in place and never grows.
 ObjectTable::ObjectTable(uint32_t slot_count, std::pmr::memory_resource* memory)
-    : slots_(slot_count, memory), by_id_(memory) {
-  // At most half full, the map clears out its tombstones in place and never grows.
-  if (slot_count > 0) by_id_.reserve(2 * size_t{slot_count} + 32);
-}
+    : slots_(slot_count, memory), by_id_(2 * size_t{slot_count} + 32, Allocator(memory)) {}
 
 void ObjectTable::Inherit(const ObjectTable& old) {
   for (const auto& [key, slot] : old.by_id_) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory_resource>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -13,9 +14,9 @@ namespace vicinity::sdk {
 
 inline constexpr uint32_t kMaxObjectSlots = 1 << 20;
 
+// For maps that grow. Abseil's own do not survive an allocator that runs out.
 template <typename Key, typename Value>
-using HashMap = absl::flat_hash_map<Key, Value, absl::Hash<Key>, std::equal_to<>,
-                                    std::pmr::polymorphic_allocator<std::pair<const Key, Value>>>;
+using HashMap = std::pmr::unordered_map<Key, Value, absl::Hash<Key>>;
 
 inline ItemKey ToKey(const vic_id& object) { return {ItemKind::kObject, object.high, object.low}; }
 
@@ -78,8 +79,10 @@ class ObjectTable {
   uint64_t resident_bytes() const { return resident_bytes_; }
 
  private:
+  using Allocator = std::pmr::polymorphic_allocator<std::pair<const ItemKey, uint32_t>>;
+
   std::pmr::vector<Slot> slots_;
-  HashMap<ItemKey, uint32_t> by_id_;
+  absl::flat_hash_map<ItemKey, uint32_t, absl::Hash<ItemKey>, std::equal_to<>, Allocator> by_id_;
   uint64_t resident_bytes_ = 0;
   uint32_t last_generation_ = 0;
 };
