@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <shared_mutex>
+#include <span>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "daemon/objects/object_table.h"
+#include "vicinity/v1/edit.pb.h"
+
+namespace vicinity {
+
+// The objects of a world through each overlay: what is stored, and over that what is only in memory, which is
+// the latest moves and the transient bytes. Any thread.
+//
+// A move waits for no write. One that comes while an edit is being written counts as following it.
+class ObjectStore {
+ public:
+  // Hears of every change to one overlay's objects, in order; of none if anything may have changed. It must
+  // not block.
+  using Listener = std::function<void(std::optional<std::vector<ObjectState>>)>;
+
+  // `write_mutex` is that of all who change the store.
+  ObjectStore(Store& store, std::mutex& write_mutex);
+
+  // One for each overlay. Null removes it.
+  void SetListener(const std::string& overlay, Listener listener);
+  ObjectTable Table(const std::string& overlay) const { return {store_.TakeSnapshot(), overlay}; }
+  absl::StatusOr<ObjectState> Read(const std::string& overlay, const ItemKey& key);
+  // What it has is no older than what the listener had heard when the call began.
+  Page ReadPage(const std::string& overlay, const PageRequest& request);
+
+  absl::StatusOr<v1::MoveObjectsResponse> Move(const v1::MoveObjectsRequest& request);
+  // Makes all moves durable, and forgets the transient bytes of objects that no space has had for `idle`.
+  absl::Status Tidy(std::chrono::steady_clock::duration idle);
+
+  // ---- With the write mutex held
+
+  // Makes the overlay's moves so far durable. The base's concern every overlay, so for it, all are.
+  absl::Status StoreMoves(const std::string& overlay);
+  // Taken before an edit reads anything.
+  uint64_t NewStamp();
+  // The edit with this stamp has been written.
+  void Edited(const std::string& overlay, uint64_t stamp, std::vector<ObjectState> states);
+  // Any of the overlay's records may have changed. Its moves up to `stamp` are void, and so are its transient
+  // bytes unless it `continues`.
+  void Replaced(const std::string& overlay, uint64_t stamp, bool continues);
+
+ private:
+  struct Live : ObjectState {
+    uint64_t stamp = 0;  // Of its last change in this overlay.
+    bool unstored = false;
+    Time used;
+  };
+  struct Layer {
+    absl::flat_hash_map<ItemKey, Live> live;
+    uint64_t unstored_from = 0;  // No move with a lower stamp is unstored; 0 if none is.
+    Listener listener;
+  };
+
+  // These need `mutex_`.
+  uint64_t NextStamp();
+  // As it is stored, or as the base has it in memory.
+  absl::StatusOr<Live> ReadUnder(const ObjectTable& table, const ItemKey& key) const;
+  absl::Status ApplyMoves(const v1::MoveObjectsRequest& request, const std::string& overlay, uint64_t stamp);
+  void Announce(const std::string& overlay, std::vector<ObjectState> states);
+  // Those of the base's changes that an overlay does not hide, as it sees them.
+  std::vector<ObjectState> Inherit(const std::string& overlay, Layer& layer, std::span<const ObjectState> states);
+  void Refresh(const std::string& overlay, Layer& layer);
+
+  absl::Status StoreOwnMoves(const std::string& overlay);
+  void MergeLive(const ObjectTable& table, const PageRequest& request, Page& page);
+
+  Store& store_;
+  std::mutex& write_mutex_;
+  const uint64_t daemon_;
+  // Shared by page reads, so that a move is either in a read's snapshot or still in memory when it ends.
+  std::shared_timed_mutex reading_;
+  std::mutex mutex_;
+  std::map<std::string, Layer> layers_;
+  uint64_t last_stamp_ = 0;
+};
+
+}  // namespace vicinity

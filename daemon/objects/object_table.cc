@@ -1,0 +1,160 @@
+#include "daemon/objects/object_table.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "common/overlay_name.h"
+#include "daemon/store/keys.h"
+#include "proto/status_macros.h"
+
+namespace vicinity {
+namespace {
+
+template <typename Message>
+bool Parse(std::string_view bytes, Message& message) {
+  return message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+std::string PlaceOf(const std::string& overlay, const ItemKey& key, const store::ObjectEntry& entry) {
+  return ObjectPlaceKey(overlay, static_cast<int>(entry.level()), entry.chunk(), key);
+}
+
+// The base counts its objects, and an overlay all that it has edited.
+bool Counts(const std::string& overlay, const StoredObject& stored) {
+  return overlay == kBaseOverlay ? stored.object.has_value() : stored.entry.has_value();
+}
+
+}  // namespace
+
+bool ObjectTable::is_base() const { return overlay_ == kBaseOverlay; }
+
+ObjectTable ObjectTable::Base() const { return {snapshot_, kBaseOverlay}; }
+
+absl::Status ObjectTable::Damaged() const {
+  return absl::DataLossError(
+      absl::StrCat("An object's record in ", is_base() ? "the base" : OverlayName(overlay_), " is damaged."));
+}
+
+absl::StatusOr<store::ObjectSummary> ObjectTable::Summary() const {
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, snapshot_->Get(ObjectSummaryKey(overlay_)));
+  store::ObjectSummary summary;
+  if (bytes && (!Parse(*bytes, summary) || summary.levels() >> kChunkLevels != 0)) return Damaged();
+  return summary;
+}
+
+absl::StatusOr<bool> ObjectTable::Mentions(const ItemKey& key) const {
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> entry, snapshot_->Get(ObjectEntryKey(overlay_, key)));
+  return entry.has_value();
+}
+
+absl::StatusOr<StoredObject> ObjectTable::Get(const ItemKey& key) const {
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> entry, snapshot_->Get(ObjectEntryKey(overlay_, key)));
+  return entry ? Read(key, *entry) : StoredObject{};
+}
+
+absl::StatusOr<StoredObject> ObjectTable::Read(const ItemKey& key, std::string_view entry_bytes) const {
+  StoredObject stored;
+  store::ObjectEntry& entry = stored.entry.emplace();
+  if (!Parse(entry_bytes, entry)) return Damaged();
+  if (!entry.removed_id().empty()) return stored;
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, snapshot_->Get(PlaceOf(overlay_, key, entry)));
+  if (!bytes || !Parse(*bytes, stored.object.emplace())) return Damaged();
+  return stored;
+}
+
+absl::Status ObjectTable::AddDependents(const ItemKey& key, std::vector<ItemKey>& dependents) const {
+  return snapshot_->Scan(ObjectLinkPrefix(overlay_, key), [&](std::string_view link, std::string_view) {
+    dependents.push_back(TrailingObjectKey(link));
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ObjectTable::ForEach(absl::FunctionRef<absl::Status(const ItemKey&, StoredObject)> visit) const {
+  return snapshot_->Scan(ObjectEntryPrefix(overlay_), [&](std::string_view name, std::string_view entry) {
+    const ItemKey key = TrailingObjectKey(name);
+    absl::StatusOr<StoredObject> stored = Read(key, entry);
+    return stored.ok() ? visit(key, *std::move(stored)) : stored.status();
+  });
+}
+
+absl::Status ObjectTable::ForEachIn(const Tile& tile,
+                                    absl::FunctionRef<absl::Status(const ItemKey&, v1::Object)> visit) const {
+  const auto [first, last] = tile.Order();
+  return snapshot_->Scan(ChunkPrefix(overlay_, tile.level, first), ChunkPrefix(overlay_, tile.level, last),
+                         [&](std::string_view place, std::string_view bytes) {
+                           v1::Object object;
+                           return Parse(bytes, object) ? visit(TrailingObjectKey(place), std::move(object))
+                                                       : Damaged();
+                         });
+}
+
+void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredObject& before,
+                   StoredObject after, store::ObjectSummary& summary, RecordSink sink) {
+  std::string place;
+  std::vector<ItemKey> links;
+  if (after.object && after.entry) {
+    const Tile chunk = ChunkOf(*after.object);
+    after.entry->set_level(chunk.level);
+    after.entry->set_chunk(chunk.Order().first);
+    summary.set_levels(summary.levels() | 1U << chunk.level);
+    place = PlaceOf(overlay, key, *after.entry);
+    sink(place, after.object->SerializeAsString());
+    links = DependenciesOf(*after.object);
+  }
+  std::vector<ItemKey> old_links;
+  if (before.object && before.entry) {
+    if (std::string old = PlaceOf(overlay, key, *before.entry); old != place) sink(std::move(old), std::nullopt);
+    old_links = DependenciesOf(*before.object);
+  }
+  for (const ItemKey& target : links) {
+    if (!std::ranges::binary_search(old_links, target)) sink(ObjectLinkKey(overlay, target, key), "");
+  }
+  for (const ItemKey& target : old_links) {
+    if (!std::ranges::binary_search(links, target)) sink(ObjectLinkKey(overlay, target, key), std::nullopt);
+  }
+  sink(ObjectEntryKey(overlay, key), after.entry ? std::optional(after.entry->SerializeAsString()) : std::nullopt);
+  summary.set_count(summary.count() + (Counts(overlay, after) ? 1 : 0) - (Counts(overlay, before) ? 1 : 0));
+}
+
+absl::StatusOr<ObjectWriter> ObjectWriter::Start(ObjectTable table, Batch& batch) {
+  VIC_ASSIGN_OR_RETURN(store::ObjectSummary summary, table.Summary());
+  return ObjectWriter(std::move(table), std::move(summary), batch);
+}
+
+absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id,
+                                       std::optional<v1::Object> object, uint64_t stamp) {
+  if (object) object->clear_transient();
+  VIC_ASSIGN_OR_RETURN(const StoredObject before, table_.Get(key));
+  StoredObject after = {.object = std::move(object)};
+  store::ObjectEntry entry;
+  entry.set_stamp(stamp);
+  if (!after.object) entry.set_removed_id(id);
+  const uint64_t hash = after.hash();
+  if ((before.entry || table_.is_base()) && hash == before.hash()) return false;
+
+  bool kept = true;
+  if (table_.is_base()) {
+    // An import must know what it would bring back, so only what no import made goes without a trace.
+    entry.set_edited(true);
+    entry.set_created(!before.entry || before.entry->created());
+    kept = after.object || !entry.created();
+  } else {
+    VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().Get(key));
+    entry.set_original(before.entry ? before.entry->original() : base.hash());
+    kept = hash != base.hash();
+    if (!kept && !before.entry) return false;
+  }
+  after = kept ? StoredObject{std::move(entry), std::move(after.object)} : StoredObject{};
+  RewriteObject(table_.overlay(), key, before, std::move(after), summary_,
+                [&](std::string name, std::optional<std::string> value) {
+                  batch_.Set(std::move(name), std::move(value));
+                });
+  changed_ = true;
+  return true;
+}
+
+void ObjectWriter::Finish() {
+  if (changed_) batch_.Put(ObjectSummaryKey(table_.overlay()), summary_.SerializeAsString());
+}
+
+}  // namespace vicinity

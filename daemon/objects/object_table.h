@@ -1,0 +1,79 @@
+// The records of objects. See "Objects" in docs/disk-format.md.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/objects/object_record.h"
+#include "daemon/store/store.h"
+#include "vicinity/store/records.pb.h"
+
+namespace vicinity {
+
+// What the base, or one overlay by itself, says of an object.
+struct StoredObject {
+  uint64_t hash() const { return object ? StoredHash(*object) : 0; }
+
+  std::optional<store::ObjectEntry> entry;  // Empty if it says nothing.
+  std::optional<v1::Object> object;         // Empty too if it has removed it.
+};
+
+// The objects of the base, or those that one overlay has edited, at one moment. Any thread.
+class ObjectTable {
+ public:
+  ObjectTable(std::shared_ptr<const Snapshot> snapshot, std::string overlay)
+      : snapshot_(std::move(snapshot)), overlay_(std::move(overlay)) {}
+
+  const std::string& overlay() const { return overlay_; }
+  bool is_base() const;
+  // At the same moment.
+  ObjectTable Base() const;
+
+  absl::StatusOr<store::ObjectSummary> Summary() const;
+  absl::StatusOr<bool> Mentions(const ItemKey& key) const;
+  absl::StatusOr<StoredObject> Get(const ItemKey& key) const;
+  // Adds those of its objects that depend on `key` directly.
+  absl::Status AddDependents(const ItemKey& key, std::vector<ItemKey>& dependents) const;
+  // Both go on until `visit` fails. This one visits what it has removed too, in key order.
+  absl::Status ForEach(absl::FunctionRef<absl::Status(const ItemKey&, StoredObject)> visit) const;
+  absl::Status ForEachIn(const Tile& tile, absl::FunctionRef<absl::Status(const ItemKey&, v1::Object)> visit) const;
+
+ private:
+  absl::StatusOr<StoredObject> Read(const ItemKey& key, std::string_view entry) const;
+  absl::Status Damaged() const;
+
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::string overlay_;
+};
+
+// Takes a record to write, or to delete if it has no value.
+using RecordSink = absl::FunctionRef<void(std::string key, std::optional<std::string> value)>;
+
+// Gives the records that turn `before` into `after`, each key at most once, and counts them in `summary`.
+void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredObject& before,
+                   StoredObject after, store::ObjectSummary& summary, RecordSink sink);
+
+// Adds edits of the base's objects, or of an overlay's, to a batch. One thread.
+class ObjectWriter {
+ public:
+  // `table` has what the batch is applied to.
+  static absl::StatusOr<ObjectWriter> Start(ObjectTable table, Batch& batch);
+
+  // Once for each object. `object` is normalised; without it, `id` is removed. Returns whether that changes
+  // what is stored.
+  absl::StatusOr<bool> Put(const ItemKey& key, const std::string& id, std::optional<v1::Object> object,
+                           uint64_t stamp);
+  void Finish();
+
+ private:
+  ObjectWriter(ObjectTable table, store::ObjectSummary summary, Batch& batch)
+      : table_(std::move(table)), summary_(std::move(summary)), batch_(batch) {}
+
+  ObjectTable table_;
+  store::ObjectSummary summary_;
+  Batch& batch_;
+  bool changed_ = false;
+};
+
+}  // namespace vicinity

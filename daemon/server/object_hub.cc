@@ -1,0 +1,78 @@
+#include "daemon/server/object_hub.h"
+
+#include "common/os.h"
+
+namespace vicinity {
+namespace {
+
+constexpr std::chrono::milliseconds kTickEvery(500);
+// Fewer objects than this leaving are not worth a walk of the heap.
+constexpr size_t kTrimObjects = 20000;
+
+}  // namespace
+
+ObjectHub::~ObjectHub() {
+  for (const auto& [overlay, space] : spaces_) objects_.SetListener(overlay, nullptr);
+}
+
+std::shared_ptr<ObjectSpace> ObjectHub::SpaceOf(const std::string& overlay) {
+  std::shared_ptr<ObjectSpace>& space = spaces_[overlay];
+  if (space != nullptr) return space;
+  space = std::make_shared<ObjectSpace>([this, overlay] {
+    loop_.Post([this, overlay, weak = std::weak_ptr(spaces_.at(overlay))] { ReadPage(overlay, weak); });
+  });
+  // Posted before the change is acknowledged, so it precedes any command that a client sends after that.
+  objects_.SetListener(overlay, [&loop = loop_, weak = std::weak_ptr(space)](
+                                    std::optional<std::vector<ObjectState>> changes) {
+    loop.Post([weak, changes = std::move(changes)] {
+      if (const std::shared_ptr<ObjectSpace> own = weak.lock()) changes ? own->Apply(*changes) : own->Reload();
+    });
+  });
+  if (!std::exchange(ticking_, true)) loop_.After(kTickEvery, [this] { Tick(); });
+  return space;
+}
+
+void ObjectHub::ReadPage(const std::string& overlay, const std::weak_ptr<ObjectSpace>& weak) {
+  const std::shared_ptr<ObjectSpace> space = weak.lock();
+  std::optional<PageRequest> request = space == nullptr ? std::nullopt : space->TakeRequest();
+  if (!request) return;
+  // Posted, so that it follows the changes that it has in it.
+  loop_.Offload(
+      [&loop = loop_, &objects = objects_, overlay, weak, request = *std::move(request)] {
+        loop.Post([weak, page = objects.ReadPage(overlay, request)] {
+          if (const std::shared_ptr<ObjectSpace> own = weak.lock()) own->Loaded(page);
+        });
+      },
+      [] {});
+}
+
+void ObjectHub::Tick() {
+  most_objects_ = std::max(most_objects_, objects());
+  std::erase_if(spaces_, [&](const auto& entry) {
+    const auto& [overlay, space] = entry;
+    space->Expire(std::chrono::steady_clock::now(), page_out_);
+    if (space.use_count() > 1 || space->grid().objects() > 0) return false;
+    objects_.SetListener(overlay, nullptr);
+    return true;
+  });
+  if (most_objects_ > 2 * objects() + kTrimObjects) {
+    most_objects_ = 0;
+    loop_.Offload(os::TrimMemory, [] {});
+  }
+  ticking_ = !spaces_.empty();
+  if (ticking_) loop_.After(kTickEvery, [this] { Tick(); });
+}
+
+size_t ObjectHub::objects() const {
+  size_t count = 0;
+  for (const auto& [overlay, space] : spaces_) count += space->grid().objects();
+  return count;
+}
+
+size_t ObjectHub::chunks() const {
+  size_t count = 0;
+  for (const auto& [overlay, space] : spaces_) count += space->grid().chunks();
+  return count;
+}
+
+}  // namespace vicinity
