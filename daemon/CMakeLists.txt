@@ -17,13 +17,16 @@ add_dependencies(vicinity_records vicinity_messages)
 
 add_library(vicinity_world STATIC
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
-  store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/store.cc
+  objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
+  objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
+  store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
-  world/overlay_content.cc world/patch.cc world/patch_index.cc world/region_intake.cc world/region_record.cc
-  world/terrain.cc
+  world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
+  world/region_record.cc world/terrain.cc
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
-target_link_libraries(vicinity_world PUBLIC vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
+target_link_libraries(vicinity_world
+  PUBLIC vicinity_pipeline vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
 
 set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
 list(TRANSFORM VICINITY_PROTO_FILES PREPEND ${PROJECT_SOURCE_DIR}/proto/ OUTPUT_VARIABLE proto_paths)
@@ -35,8 +38,8 @@ add_custom_command(
 
 add_executable(vicinityd
   server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
-  server/main.cc server/metrics.cc server/prefetcher.cc server/reflection.cc server/response_writer.cc server/session.cc
-  server/stream_service.cc server/world_source.cc ${descriptors}.inc)
+  server/main.cc server/metrics.cc server/object_hub.cc server/prefetcher.cc server/reflection.cc
+  server/response_writer.cc server/session.cc server/stream_service.cc server/world_source.cc ${descriptors}.inc)
 target_link_libraries(vicinityd PRIVATE
   vicinity_pipeline vicinity_world vicinity_channel vicinity_command_line
   gRPC::grpc++_reflection prometheus-cpp::pull PkgConfig::uv)

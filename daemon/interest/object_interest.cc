@@ -28,14 +28,13 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
     bool changed = std::exchange(paged_, false);
     // The old watches keep their chunks until the new ones have them.
     std::vector<std::unique_ptr<RuleWatch>> old_watches;
-    if (space_ != scope_.space || rules_ != viewer.rules || watches_.empty()) {
-      changed |= !watches_.empty() || viewer.rules != rules_;
+    if (rules_ != viewer.rules || everything_ != viewer.everything) {
+      changed = true;
       old_watches = Rewatch(viewer);
     }
     position_ = viewer.position;
     for (const auto& watch : watches_) watch->Place(position_, viewer.zoom, crossed_);
-    switching_ = switching_ && Pending();
-    if (!switching_) changed |= Decide(set);
+    changed |= Decide(set);
     crossed_.clear();
 
     if (viewer.reach != reach_ || viewer.zoom != zoom_ || !required_radius_) {
@@ -57,14 +56,14 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   }
 
   Rank RankOf(const ItemKey& key) const override {
-    const ObjectNode* node = space_->Find(key);
+    const ObjectNode* node = space_.Find(key);
     const double gap = node == nullptr ? kMaxCoordinate : Gap(node->bounds);
     const bool required = !everything_ && gap <= required_radius_.value_or(0) + kMostStep;
     return {required ? Tier::kRequired : Tier::kDetail, gap / kUrgencyMetres, gap / kDistanceMetres};
   }
 
   double MoveInterval(const ItemKey& key) const override {
-    const ObjectNode* node = throttles_ ? space_->Find(key) : nullptr;
+    const ObjectNode* node = throttles_ ? space_.Find(key) : nullptr;
     if (node == nullptr) return 0;
     double least = kInfinity;
     for (const auto& watch : watches_) {
@@ -78,25 +77,24 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   void Recheck(const ItemKey& key) const override { unconfirmed_.insert(key); }
 
   bool Pending() const override {
-    bool pending = !watches_.empty() && space_->reloading();
+    bool pending = !watches_.empty() && space_.reloading();
     for (const auto& watch : watches_)
-      space_->tiles().ForEachUnread(*watch, [&](const Tile&, bool failed) { pending |= !failed; });
+      space_.tiles().ForEachUnread(*watch, [&](const Tile&, bool failed) { pending |= !failed; });
     return pending;
   }
 
   // The viewer may stray by the slack along each axis before an object that it lacks, or has not claimed,
   // can be within the required radius. A rule requires no more than half its own reach.
   Box CompleteBounds(absl::FunctionRef<bool(const ItemKey&)> complete) const override {
-    if (switching_) return {};
     const double required = required_radius_.value_or(0);
     double room = kInfinity;
     absl::erase_if(unconfirmed_, [&](const ItemKey& key) {
       if (!members_.contains(key) || complete(key)) return true;
-      if (const ObjectNode* node = space_->Find(key)) room = std::min(room, Gap(node->bounds) - required);
+      if (const ObjectNode* node = space_.Find(key)) room = std::min(room, Gap(node->bounds) - required);
       return false;
     });
     for (const auto& watch : watches_) {
-      space_->tiles().ForEachUnread(*watch, [&](const Tile& tile, bool /*failed*/) {
+      space_.tiles().ForEachUnread(*watch, [&](const Tile& tile, bool /*failed*/) {
         room = std::min(room, Gap(tile.Bounds()) - required);
       });
       const double reach = watch->inner().Room(position_);
@@ -105,7 +103,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
     slack_ = std::max(room, 0.0) / std::numbers::sqrt3;
     if (room <= 0) return {};
     // A world without objects must not make a fast viewer wait for a round trip.
-    if (!space_->has_objects() && !space_->reloading()) return Box::Everywhere();
+    if (!space_.has_objects() && !space_.reloading()) return Box::Everywhere();
     return {position_ - (required + slack_), position_ + (required + slack_)};
   }
 
@@ -130,15 +128,12 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   }
 
   std::vector<std::unique_ptr<RuleWatch>> Rewatch(const Viewer& viewer) {
-    // Until another overlay's chunks have been read, nothing says which members it lacks.
-    switching_ |= space_ != nullptr && space_ != scope_.space;
-    space_ = scope_.space;
     rules_ = viewer.rules;
     everything_ = viewer.everything;
     rescan_ = true;
     std::vector<std::unique_ptr<RuleWatch>> old = std::exchange(watches_, {});
     const auto watch = [&](const ObjectRule& rule) {
-      watches_.push_back(std::make_unique<RuleWatch>(rule, *space_, static_cast<Owner&>(*this)));
+      watches_.push_back(std::make_unique<RuleWatch>(rule, space_, static_cast<Owner&>(*this)));
     };
     if (everything_) watch({.policy = ObjectPolicy::kAll});
     if (rules_ != nullptr) std::ranges::for_each(*rules_, watch);
@@ -176,7 +171,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
         watch->ForEachNear([&](const ObjectNode& node) { crossed_.push_back(&node); });
     }
     for (const ObjectNode* node : crossed_) decide(node->key, node);
-    for (const ItemKey& key : doubts_) decide(key, space_->Find(key));
+    for (const ItemKey& key : doubts_) decide(key, space_.Find(key));
     doubts_.clear();
     return changed;
   }
@@ -188,7 +183,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   }
 
   const ObjectScope& scope_;
-  ObjectSpace* space_ = nullptr;
+  ObjectSpace& space_ = scope_.space;
   std::shared_ptr<const std::vector<ObjectRule>> rules_;
   std::vector<std::unique_ptr<RuleWatch>> watches_;
   bool everything_ = false;
@@ -205,7 +200,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   std::vector<ItemKey> doubts_;
   std::vector<const ObjectNode*> crossed_;
   bool rescan_ = false;
-  bool switching_ = false;
+
   bool paged_ = false;
   bool woken_ = false;
 

@@ -12,8 +12,7 @@ namespace vicinity {
 
 // What the object interests of one client share. It must outlive them. Loop thread only.
 struct ObjectScope {
-  // May change. The old one must last until each interest has been updated.
-  ObjectSpace* space = nullptr;
+  ObjectSpace& space;
   // The terrain, which limits a viewer's required radius.
   std::optional<Grid> grid;
   // What the client brought from an earlier connection. It counts as chosen before, for hysteresis.

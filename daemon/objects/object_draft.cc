@@ -48,9 +48,10 @@ absl::Status ObjectDraft::Expect(const v1::ObjectRevision& expected) {
   const uint64_t revision = state.body == nullptr ? 0 : state.body->description.revision;
   if (revision == expected.revision()) return absl::OkStatus();
   return absl::AbortedError(absl::StrCat("The ", ObjectName(expected.id()),
-                                         revision == 0              ? " does not exist"
-                                         : expected.revision() == 0 ? " exists already"
-                                                                    : " has changed since the expected revision",
+                                         revision == 0 ? " does not exist"
+                                         : expected.revision() == 0
+                                             ? " exists already"
+                                             : " has changed since the expected revision",
                                          ", so the edit was not made."));
 }
 
@@ -73,7 +74,8 @@ absl::Status ObjectDraft::Put(v1::Object object) {
 
 absl::Status ObjectDraft::Change(const v1::ChangeObject& change) {
   if ((change.fields() & ~kAllObjectFields) != 0)
-    return absl::UnimplementedError("The edit sets a field that this daemon does not know. Upgrade the daemon.");
+    return absl::UnimplementedError(
+        "The edit sets a field that this daemon does not know. Upgrade the daemon.");
   const std::string& id = change.object().id();
   VIC_ASSIGN_OR_RETURN(std::optional<v1::Object> current, Current(id));
   if (!current && !change.create()) return NoSuchObject(id);
@@ -89,11 +91,10 @@ void ObjectDraft::Set(const std::string& id, std::optional<v1::Object> object) {
 
 absl::StatusOr<uint64_t> ObjectDraft::Finish(Batch& batch) {
   if (finals_.empty()) return 0;
-  // An overlay that has moved an object keeps it as it was then.
-  if (overlay_ == kBaseOverlay) VIC_RETURN_IF_ERROR(objects_.StoreOverlaysMoves());
   const ObjectTable table = objects_.Table(overlay_);
   LinkCheck links(table);
-  for (const auto& [key, final] : finals_) final.object ? links.Put(key, *final.object) : links.Remove(key, final.id);
+  for (const auto& [key, final] : finals_)
+    final.object ? links.Put(key, *final.object) : links.Remove(key, final.id);
   VIC_RETURN_IF_ERROR(links.Run());
 
   VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(table, batch));

@@ -52,9 +52,11 @@ absl::Status ObjectImport::Add(const v1::ImportedObjects& objects) {
   return absl::OkStatus();
 }
 
-absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_t line, v1::Object object) const {
+absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_t line,
+                                       v1::Object object) const {
   VIC_ASSIGN_OR_RETURN(const StoredObject before, merge.base_is_empty ? StoredObject{} : merge.base.Get(key));
-  if (!object.dependencies().empty() || needed_.contains(key) || (before.object && !before.object->dependencies().empty()))
+  if (!object.dependencies().empty() || needed_.contains(key) ||
+      (before.object && !before.object->dependencies().empty()))
     merge.links.Put(key, object, AtLine(line));
   const bool same = before.object && before.hash() == StoredHash(object);
   const bool edited = before.entry && before.entry->edited();
@@ -83,8 +85,7 @@ absl::StatusOr<v1::ImportObjectsResponse> ObjectImport::Commit(const std::functi
   const std::lock_guard writing(world_.write_mutex());
   ObjectStore& objects = world_.objects();
   const uint64_t stamp = objects.NewStamp();
-  VIC_RETURN_IF_ERROR(objects.StoreMoves(kBaseOverlay));
-  VIC_RETURN_IF_ERROR(objects.StoreOverlaysMoves());
+  VIC_RETURN_IF_ERROR(objects.StoreAllMoves());
   const ObjectTable base = objects.Table(kBaseOverlay);
   VIC_ASSIGN_OR_RETURN(const store::ObjectSummary summary, base.Summary());
   RecordStage records(world_.store(), "records");
@@ -93,26 +94,28 @@ absl::StatusOr<v1::ImportObjectsResponse> ObjectImport::Commit(const std::functi
   ItemKey last_key;
   uint64_t last_line = 0;
   uint64_t count = 0;
-  const auto stop = [] { return absl::CancelledError("The import was cancelled, so no object has changed."); };
+  const auto stop = [] {
+    return absl::CancelledError("The import was cancelled, so no object has changed.");
+  };
   VIC_RETURN_IF_ERROR(objects_.Drain([&](std::string_view name, std::optional<std::string_view> value) {
     const ItemKey key = TrailingObjectKey(name.substr(0, 16));
     const uint64_t line = ReadBigEndian(name.substr(16));
     v1::Object object;
     object.ParseFromString(std::string(value.value_or("")));
     if (std::exchange(last_key, key) == key) {
-      return absl::InvalidArgumentError(
-          absl::StrCat(AtLine(line), "The ", ObjectName(object.id()), " is on line ", last_line, " already."));
+      return absl::InvalidArgumentError(absl::StrCat(AtLine(line), "The ", ObjectName(object.id()),
+                                                     " is on line ", last_line, " already."));
     }
     last_line = line;
     ++count;
     return count % 4096 == 0 && cancelled() ? stop() : MergeObject(merge, key, line, std::move(object));
   }));
   if (merge.conflicts > 0 && !force_) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        AtLine(merge.first_conflict.first), "The import would overwrite a committed edit to ",
-        ObjectName(merge.first_conflict.second),
-        merge.conflicts == 1 ? "" : absl::StrCat(", and to ", merge.conflicts - 1, " more"),
-        ". Nothing was imported. To overwrite, force the import (--force)."));
+    return absl::FailedPreconditionError(
+        absl::StrCat(AtLine(merge.first_conflict.first), "The import would overwrite a committed edit to ",
+                     ObjectName(merge.first_conflict.second),
+                     merge.conflicts == 1 ? "" : absl::StrCat(", and to ", merge.conflicts - 1, " more"),
+                     ". Nothing was imported. To overwrite, force the import (--force)."));
   }
   VIC_RETURN_IF_ERROR(merge.links.Run());
   if (cancelled()) return stop();

@@ -14,7 +14,8 @@ namespace vicinity {
 // with the objects that have or are dependencies. One thread.
 class ObjectImport {
  public:
-  static absl::StatusOr<std::unique_ptr<ObjectImport>> Start(World& world, const v1::ImportObjectsStart& start);
+  static absl::StatusOr<std::unique_ptr<ObjectImport>> Start(World& world,
+                                                             const v1::ImportObjectsStart& start);
 
   absl::Status Add(const v1::ImportedObjects& objects);
   // Edits wait for it.
@@ -31,8 +32,9 @@ class ObjectImport {
   World& world_;
   const std::unique_lock<std::timed_mutex> lock_;
   const bool force_;
-  // By key and line.
+  // By key, line and number.
   RecordStage objects_{world_.store(), "objects"};
+  uint64_t added_ = 0;
   absl::flat_hash_set<ItemKey> needed_;
 };
 

@@ -29,11 +29,9 @@ void LinkCheck::Remove(const ItemKey& key, const std::string& id) {
 }
 
 LinkCheck::Node LinkCheck::ReadStored(const ItemKey& key) {
-  absl::StatusOr<StoredObject> stored = table_.Get(key);
-  if (stored.ok() && !stored->entry && !table_.is_base()) stored = table_.Base().Get(key);
+  absl::StatusOr<std::optional<v1::Object>> stored = table_.GetObject(key);
   error_.Update(stored.status());
-  if (!stored.ok()) return {};
-  const std::optional<v1::Object>& object = stored->object;
+  const std::optional<v1::Object> object = std::move(stored).value_or(std::nullopt);
   return object ? NodeOf(*object) : Node{};
 }
 
@@ -51,8 +49,9 @@ std::vector<ItemKey> LinkCheck::DependentsOf(const ItemKey& key) {
   std::ranges::sort(dependents);
   dependents.erase(std::ranges::unique(dependents).begin(), dependents.end());
   // The overlay, or a change, may have undone a stored link.
-  std::erase_if(dependents,
-                [&](const ItemKey& other) { return !std::ranges::binary_search(Find(other).dependencies, key); });
+  std::erase_if(dependents, [&](const ItemKey& other) {
+    return !std::ranges::binary_search(Find(other).dependencies, key);
+  });
   return dependents;
 }
 
@@ -63,7 +62,8 @@ absl::Status LinkCheck::Run() {
   for (size_t i = 0; i < linked_.size() && status.ok(); ++i) {
     const Node& node = Find(linked_[i]);
     status = CheckDependenciesExist(node);
-    if (!std::ranges::includes(ReadStored(linked_[i]).dependencies, node.dependencies)) grown.push_back(linked_[i]);
+    if (!std::ranges::includes(ReadStored(linked_[i]).dependencies, node.dependencies))
+      grown.push_back(linked_[i]);
   }
   if (status.ok()) status = CheckClosures(std::move(grown));
   return error_.ok() ? status : error_;
@@ -75,7 +75,8 @@ absl::Status LinkCheck::CheckNotNeeded(const ItemKey& key) {
   for (const ItemKey& dependent : DependentsOf(key)) ids.push_back(Find(dependent).id);
   if (ids.empty()) return absl::OkStatus();
   std::ranges::sort(ids);
-  std::string message = absl::StrCat("The ", ObjectName(Find(key).id), " cannot be removed: it is needed by ");
+  std::string message =
+      absl::StrCat("The ", ObjectName(Find(key).id), " cannot be removed: it is needed by ");
   for (size_t i = 0; i < std::min(ids.size(), kNamed); ++i)
     absl::StrAppend(&message, i == 0 ? "" : ", ", ObjectName(ids[i]));
   if (ids.size() > kNamed) absl::StrAppend(&message, " and ", ids.size() - kNamed, " more");
@@ -112,9 +113,9 @@ absl::Status LinkCheck::CheckClosures(std::vector<ItemKey> keys) {
     if (size > kMaxObjectClosure) size = CountClosure(group[0].key);
     if (size > kMaxObjectClosure) {
       const Node& node = Find(group[0].key);
-      return absl::FailedPreconditionError(
-          absl::StrCat(node.origin, "The ", ObjectName(node.id), " would need more than ", kMaxObjectClosure - 1,
-                       " other objects, directly or through them, which is the limit."));
+      return absl::FailedPreconditionError(absl::StrCat(
+          node.origin, "The ", ObjectName(node.id), " would need more than ", kMaxObjectClosure - 1,
+          " other objects, directly or through them, which is the limit."));
     }
     for (const GroupedKey& member : group) at_most[member.key] = size;
   }

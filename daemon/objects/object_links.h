@@ -20,8 +20,6 @@ class LinkCheck {
   // Each once for an object. An error about `object` begins with `origin`.
   void Put(const ItemKey& key, const v1::Object& object, std::string origin = "");
   void Remove(const ItemKey& key, const std::string& id);
-  // Whether an object that has been put depends on this one.
-  bool IsNeeded(const ItemKey& key) const { return dependents_.contains(key); }
 
   // FailedPrecondition, naming the objects.
   absl::Status Run();

@@ -108,7 +108,9 @@ void ObjectStore::MergeLive(const ObjectTable& table, const PageRequest& request
   const Layer& own = layers_[table.overlay()];
   const auto merge = [&](const Layer& layer) {
     if (layer.live.empty()) return;
-    const auto shows = [&](const ItemKey& key) { return &layer == &own || !table.Mentions(key).value_or(true); };
+    const auto shows = [&](const ItemKey& key) {
+      return &layer == &own || !table.Mentions(key).value_or(true);
+    };
     for (const auto& [key, live] : layer.live) {
       if (live.taken != 0 && asked_for(live) && shows(key)) page.objects.push_back(live);
     }
@@ -134,7 +136,7 @@ absl::StatusOr<v1::MoveObjectsResponse> ObjectStore::Move(const v1::MoveObjectsR
     lock.unlock();
     {
       const std::lock_guard writing(write_mutex_);
-      VIC_RETURN_IF_ERROR(StoreOwnMoves(overlay));
+      VIC_RETURN_IF_ERROR(StoreMoves(overlay));
     }
     lock.lock();
   }
@@ -165,7 +167,8 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
     live.used = now;
     const uint64_t first_stamp = request.stamps().empty() ? 0 : request.stamps(i);
     const Pose pose = PoseAt(request.moves(), i).Normalised();
-    if ((first_stamp != 0 && live.stamp > first_stamp) || (first_stamp == 0 && pose == live.pose && !live.unstored))
+    if ((first_stamp != 0 && live.stamp > first_stamp) ||
+        (first_stamp == 0 && pose == live.pose && !live.unstored))
       continue;
     live.pose = pose;
     live.stamp = first_stamp == 0 ? stamp : std::min(first_stamp, stamp);
@@ -210,21 +213,20 @@ std::vector<ObjectState> ObjectStore::Inherit(const std::string& overlay, Layer&
   return inherited;
 }
 
-absl::Status ObjectStore::StoreMoves(const std::string& overlay) {
-  if (overlay != kBaseOverlay) return StoreOwnMoves(overlay);
+absl::Status ObjectStore::StoreAllMoves() {
   std::vector<std::string> names;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [name, layer] : layers_) {
-      if (layer.unstored_from != 0) names.push_back(name);
+      if (layer.unstored_from != 0) names.insert(name == kBaseOverlay ? names.begin() : names.end(), name);
     }
   }
   absl::Status status;
-  for (const std::string& name : names) status.Update(StoreOwnMoves(name));
+  for (const std::string& name : names) status.Update(StoreMoves(name));
   return status;
 }
 
-absl::Status ObjectStore::StoreOwnMoves(const std::string& overlay) {
+absl::Status ObjectStore::StoreMoves(const std::string& overlay) {
   std::vector<Live> moves;
   uint64_t up_to = 0;
   {
@@ -240,7 +242,8 @@ absl::Status ObjectStore::StoreOwnMoves(const std::string& overlay) {
   std::ranges::sort(moves, {}, &Live::key);
   Batch batch;
   VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(Table(overlay), batch));
-  for (const Live& live : moves) VIC_RETURN_IF_ERROR(writer.Put(live.key, "", ToObject(live), live.stamp).status());
+  for (const Live& live : moves)
+    VIC_RETURN_IF_ERROR(writer.Put(live.key, "", ToObject(live), live.stamp).status());
   if (writer.Finish()) {
     VIC_RETURN_IF_ERROR(TouchOverlayRecord(store_, overlay, batch));
     VIC_RETURN_IF_ERROR(store_.Write(batch, Store::Durability::kDurable));
@@ -310,7 +313,7 @@ absl::Status ObjectStore::Tidy(Clock::duration idle) {
   absl::Status status;
   if (any_unstored()) {
     const std::lock_guard writing(write_mutex_);
-    status = StoreMoves(kBaseOverlay);
+    status = StoreAllMoves();
   }
   const std::unique_lock no_reads(reading_, std::chrono::milliseconds(100));
   if (!no_reads) return status;
@@ -325,7 +328,8 @@ absl::Status ObjectStore::Tidy(Clock::duration idle) {
     });
     if (layer.live.size() < layer.live.capacity() / 8) layer.live.rehash(0);
   }
-  std::erase_if(layers_, [](const auto& entry) { return entry.second.live.empty() && !entry.second.listener; });
+  std::erase_if(layers_,
+                [](const auto& entry) { return entry.second.live.empty() && !entry.second.listener; });
   return status;
 }
 

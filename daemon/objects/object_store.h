@@ -40,8 +40,11 @@ class ObjectStore {
 
   // ---- With the write mutex held
 
-  // Makes the overlay's moves so far durable. The base's concern every overlay, so for it, all are.
+  // Makes the overlay's moves so far durable.
   absl::Status StoreMoves(const std::string& overlay);
+  // The same for all, the base first. It comes before a change to the base, so that an overlay that has moved
+  // an object keeps it as it was then.
+  absl::Status StoreAllMoves();
   // Taken before an edit reads anything.
   uint64_t NewStamp();
   // The edit with this stamp has been written.
@@ -53,6 +56,7 @@ class ObjectStore {
  private:
   struct Live : ObjectState {
     uint64_t stamp = 0;  // Of its last change in this overlay.
+    uint64_t taken = 0;  // The stamp of the call that last moved it, or 0.
     bool unstored = false;
     Time used;
   };
@@ -69,10 +73,10 @@ class ObjectStore {
   absl::Status ApplyMoves(const v1::MoveObjectsRequest& request, const std::string& overlay, uint64_t stamp);
   void Announce(const std::string& overlay, std::vector<ObjectState> states);
   // Those of the base's changes that an overlay does not hide, as it sees them.
-  std::vector<ObjectState> Inherit(const std::string& overlay, Layer& layer, std::span<const ObjectState> states);
+  std::vector<ObjectState> Inherit(const std::string& overlay, Layer& layer,
+                                   std::span<const ObjectState> states);
   void Refresh(const std::string& overlay, Layer& layer);
 
-  absl::Status StoreOwnMoves(const std::string& overlay);
   void MergeLive(const ObjectTable& table, const PageRequest& request, Page& page);
 
   Store& store_;

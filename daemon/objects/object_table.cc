@@ -52,6 +52,14 @@ absl::StatusOr<StoredObject> ObjectTable::Get(const ItemKey& key) const {
   return entry ? Read(key, *entry) : StoredObject{};
 }
 
+absl::StatusOr<std::optional<v1::Object>> ObjectTable::GetObject(const ItemKey& key) const {
+  VIC_ASSIGN_OR_RETURN(StoredObject stored, Get(key));
+  if (!stored.entry && !is_base()) {
+    VIC_ASSIGN_OR_RETURN(stored, Base().Get(key));
+  }
+  return std::move(stored.object);
+}
+
 absl::StatusOr<StoredObject> ObjectTable::Read(const ItemKey& key, std::string_view entry_bytes) const {
   StoredObject stored;
   store::ObjectEntry& entry = stored.entry.emplace();
@@ -103,7 +111,8 @@ void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredO
   }
   std::vector<ItemKey> old_links;
   if (before.object && before.entry) {
-    if (std::string old = PlaceOf(overlay, key, *before.entry); old != place) sink(std::move(old), std::nullopt);
+    if (std::string old = PlaceOf(overlay, key, *before.entry); old != place)
+      sink(std::move(old), std::nullopt);
     old_links = DependenciesOf(*before.object);
   }
   for (const ItemKey& target : links) {
@@ -112,7 +121,8 @@ void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredO
   for (const ItemKey& target : old_links) {
     if (!std::ranges::binary_search(links, target)) sink(ObjectLinkKey(overlay, target, key), std::nullopt);
   }
-  sink(ObjectEntryKey(overlay, key), after.entry ? std::optional(after.entry->SerializeAsString()) : std::nullopt);
+  sink(ObjectEntryKey(overlay, key),
+       after.entry ? std::optional(after.entry->SerializeAsString()) : std::nullopt);
   summary.set_count(summary.count() + (Counts(overlay, after) ? 1 : 0) - (Counts(overlay, before) ? 1 : 0));
 }
 
@@ -153,8 +163,9 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
   return true;
 }
 
-void ObjectWriter::Finish() {
+bool ObjectWriter::Finish() {
   if (changed_) batch_.Put(ObjectSummaryKey(table_.overlay()), summary_.SerializeAsString());
+  return changed_;
 }
 
 }  // namespace vicinity

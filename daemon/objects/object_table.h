@@ -33,11 +33,14 @@ class ObjectTable {
   absl::StatusOr<store::ObjectSummary> Summary() const;
   absl::StatusOr<bool> Mentions(const ItemKey& key) const;
   absl::StatusOr<StoredObject> Get(const ItemKey& key) const;
+  // Its own, or the base's if it does not mention it.
+  absl::StatusOr<std::optional<v1::Object>> GetObject(const ItemKey& key) const;
   // Adds those of its objects that depend on `key` directly.
   absl::Status AddDependents(const ItemKey& key, std::vector<ItemKey>& dependents) const;
   // Both go on until `visit` fails. This one visits what it has removed too, in key order.
   absl::Status ForEach(absl::FunctionRef<absl::Status(const ItemKey&, StoredObject)> visit) const;
-  absl::Status ForEachIn(const Tile& tile, absl::FunctionRef<absl::Status(const ItemKey&, v1::Object)> visit) const;
+  absl::Status ForEachIn(const Tile& tile,
+                         absl::FunctionRef<absl::Status(const ItemKey&, v1::Object)> visit) const;
 
  private:
   absl::StatusOr<StoredObject> Read(const ItemKey& key, std::string_view entry) const;
@@ -64,7 +67,8 @@ class ObjectWriter {
   // what is stored.
   absl::StatusOr<bool> Put(const ItemKey& key, const std::string& id, std::optional<v1::Object> object,
                            uint64_t stamp);
-  void Finish();
+  // Returns whether any did.
+  bool Finish();
 
  private:
   ObjectWriter(ObjectTable table, store::ObjectSummary summary, Batch& batch)

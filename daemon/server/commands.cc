@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "proto/convert.h"
+#include "proto/convert_object.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 
@@ -30,7 +31,7 @@ absl::StatusOr<std::vector<ItemKey>> ReadKeys(const google::protobuf::RepeatedPt
 }
 
 absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const TerrainView* terrain) {
-  if (message.id() == 0) return absl::InvalidArgumentError("A viewer's id must not be 0.");
+  if (IsStandIn(message.id())) return absl::InvalidArgumentError("A viewer's id must not be 0 or 2^64 - 1.");
   Viewer viewer = {.name = PlainText(message.name(), kMaxNameBytes),
                    .position = FromProto(message.position()),
                    .velocity = FromProto(message.velocity()),
@@ -39,7 +40,11 @@ absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const TerrainView* 
                              .circle = message.shape() == v1::SHAPE_CIRCLE,
                              .levels = message.levels(),
                              .required_radius = message.required_radius(),
-                             .lookahead_seconds = message.lookahead_seconds()}};
+                             .lookahead_seconds = message.lookahead_seconds()},
+                   .zoom = message.zoom() == 0 ? 1 : message.zoom()};
+  if (!(viewer.zoom >= 1 / kMaxZoom && viewer.zoom <= kMaxZoom))
+    return absl::InvalidArgumentError(
+        absl::StrCat("A viewer's zoom must be from 1e-6 to 1e6, not ", viewer.zoom, "."));
   if (!IsFinite(viewer.position) || !IsFinite(viewer.velocity)) {
     return absl::InvalidArgumentError(
         absl::StrCat("Viewer ", message.id(), " has a position or velocity that is not finite."));
@@ -61,7 +66,8 @@ absl::Status ApplySettings(const v1::Settings& settings, const TerrainView* terr
   }
   stream.SetConcurrentLoads(settings.concurrent_loads() == 0 ? kDefaultConcurrentLoads
                                                              : settings.concurrent_loads());
-  stream.SetMaxUnpolled(settings.max_unpolled());
+  stream.credit().SetLimit(settings.max_unpolled());
+  stream.light_credit().SetLimit(settings.max_unpolled_light());
   const bool fits = terrain == nullptr || WholeWorldSlots(terrain->grid()) <= kMaxRegionSlots;
   stream.SetStreaming(settings.streaming() == v1::STREAMING_PAUSED        ? StreamingState::kPaused
                       : settings.streaming() == v1::STREAMING_OFF && fits ? StreamingState::kOff
@@ -69,9 +75,32 @@ absl::Status ApplySettings(const v1::Settings& settings, const TerrainView* terr
   return absl::OkStatus();
 }
 
+absl::Status ApplyRules(const v1::ViewerRules& message, ClientStream& stream) {
+  if (static_cast<size_t>(message.rules_size()) > kMaxRules)
+    return absl::InvalidArgumentError(absl::StrCat("A viewer may have at most ", kMaxRules, " rules."));
+  std::vector<ObjectRule> rules;
+  for (const v1::ObjectRule& rule : message.rules())
+    VIC_RETURN_IF_ERROR(rules.emplace_back(FromProto(rule)).Validate());
+  if (!IsStandIn(message.viewer())) stream.SetRules(message.viewer(), std::move(rules));
+  return absl::OkStatus();
+}
+
+absl::Status ApplyClaims(const v1::Command& command, ClientStream& stream) {
+  for (const v1::Claim& claim : command.claims()) {
+    VIC_RETURN_IF_ERROR(ReadKind(claim.key().kind()).status());
+    if (claim.viewer() == kClientViewer) continue;
+    stream.SetClaim(claim.viewer() == 0 ? kClientViewer : claim.viewer(), FromProto(claim.key()),
+                    !claim.release());
+  }
+  // The releases that make room may be in the rest of the command.
+  if (stream.viewers().claims() <= (command.more() ? 2 : 1) * kMaxClaims) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("A client may have at most ", kMaxClaims, " claims."));
+}
+
 }  // namespace
 
-absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, Held>>& held) {
+absl::Status ReadHeld(const v1::Resume& resume, Brought& brought) {
+  auto& held = brought.held;
   if (held.size() + resume.held_size() > kMaxHeldItems) {
     return absl::InvalidArgumentError(absl::StrCat("A client may hold at most ", kMaxHeldItems, " items."));
   }
@@ -85,7 +114,12 @@ absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, H
     VIC_ASSIGN_OR_RETURN(description.replaces, ReadKeys(item.replaces()));
     held.emplace_back(FromProto(item.key()),
                       Held{.description = std::make_shared<const Description>(std::move(description)),
-                           .shown = message.shown()});
+                           .shown = message.shown(),
+                           .pose = FromProto(item.pose())});
+    std::vector<ViewerId> holders(message.holders().begin(), message.holders().end());
+    std::ranges::sort(holders);
+    holders.erase(std::ranges::unique(holders).begin(), holders.end());
+    if (!holders.empty()) brought.holders.emplace_back(held.back().first, std::move(holders));
   }
   return absl::OkStatus();
 }
@@ -116,21 +150,25 @@ absl::Status ApplyCommand(const v1::Command& command, const TerrainView* terrain
   for (const v1::Pool& pool : command.pools()) {
     VIC_ASSIGN_OR_RETURN(const ItemKind kind, ReadKind(pool.kind()));
     stream.SetPool(kind, {pool.slots(), pool.bytes() == 0 ? UINT64_MAX : pool.bytes()});
+    if (pool.holders()) stream.ReportHolders(kind);
   }
   for (const uint64_t id : command.removed_viewers()) {
-    if (id != ViewerSet::kEverything) stream.RemoveViewer(id);
+    if (!IsStandIn(id)) stream.RemoveViewer(id);
   }
   for (const v1::Viewer& message : command.viewers()) {
     VIC_ASSIGN_OR_RETURN(Viewer viewer, ReadViewer(message, terrain));
     stream.SetViewer(message.id(), std::move(viewer));
   }
-  // Removed viewers count until the next step, and so does the one for streaming off.
-  if (stream.viewers().size() > 2 * kMaxViewers + 1) {
+  // Removed viewers count until the next step, and so do the two that stand in.
+  if (stream.viewers().size() > 2 * kMaxViewers + 2) {
     return absl::InvalidArgumentError(absl::StrCat("A client may have at most ", kMaxViewers, " viewers."));
   }
+  for (const v1::ViewerRules& rules : command.rules()) VIC_RETURN_IF_ERROR(ApplyRules(rules, stream));
+  VIC_RETURN_IF_ERROR(ApplyClaims(command, stream));
   VIC_ASSIGN_OR_RETURN(const Rooms released, ReadRooms(command.released()));
   for (const ItemKind kind : kItemKinds) stream.Release(kind, released[kind]);
-  stream.Polled(command.polled());
+  stream.credit().Polled(command.polled());
+  stream.light_credit().Polled(command.polled_light());
   stream.SetCommand(command.number());
   return absl::OkStatus();
 }

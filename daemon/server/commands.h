@@ -11,8 +11,14 @@ namespace vicinity {
 
 inline constexpr size_t kMaxHeldItems = 1 << 22;
 
-// Adds what one Resume says the client holds to `held`.
-absl::Status ReadHeld(const v1::Resume& resume, std::vector<std::pair<ItemKey, Held>>& held);
+// What a client has from an earlier connection.
+struct Brought {
+  std::vector<std::pair<ItemKey, Held>> held;
+  std::vector<std::pair<ItemKey, std::vector<ViewerId>>> holders;
+};
+
+// Adds what one Resume says.
+absl::Status ReadHeld(const v1::Resume& resume, Brought& brought);
 absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const TerrainView* terrain);
 absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Room>& rooms);
 

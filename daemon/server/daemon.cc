@@ -117,6 +117,8 @@ class Daemon {
     loop_.Call([&] {
       status.set_address(PlainText(address_));
       status.set_metrics_url(metrics_url_);
+      status.set_objects_in_memory(hub_.objects());
+      status.set_chunks_in_memory(hub_.chunks());
       streams_->ForEachSession([&](uint64_t id, const Session& session) {
         (*status.add_clients() = session.Status()).set_id(id);
       });
@@ -172,10 +174,11 @@ class Daemon {
   PayloadCache cache_{world_.store(), cache_capacity_};
   Loop loop_{[this](std::chrono::duration<double> lag) { metrics_.ObserveLoopLag(lag); }};
   Metrics metrics_{[this] { return TakeSnapshot(); }};
-  Upkeep upkeep_{world_, options_.scratch_lease};
+  Upkeep upkeep_{world_, options_.scratch_lease, options_.page_out};
+  ObjectHub hub_{loop_, world_.objects(), options_.page_out};
   Baker baker_;
   const Services services_{
-      loop_, baker_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
+      loop_, baker_, hub_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
   std::vector<std::unique_ptr<grpc::Service>> requests_;
   std::unique_ptr<StreamService> streams_;
   std::unique_ptr<grpc::Server> server_;

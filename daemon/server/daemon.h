@@ -20,6 +20,7 @@ struct DaemonOptions {
   uint64_t max_cache_bytes = 0;            // As far as clients in RAM-resident mode may raise it.
   std::chrono::milliseconds idle_exit{0};  // 0 is never.
   std::chrono::seconds scratch_lease{0};
+  std::chrono::milliseconds page_out{0};
   bool on_demand = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "daemon/objects/object_import.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
 #include "daemon/world/terrain_reader.h"
@@ -44,6 +45,25 @@ absl::Status Import(World& world, ServerContext& context, ServerReader<v1::Impor
   return absl::CancelledError("The import ended without a commit, so the terrain is unchanged.");
 }
 
+absl::Status Import(World& world, ServerContext& context, ServerReader<v1::ImportObjectsRequest>& reader,
+                    v1::ImportObjectsResponse& response) {
+  v1::ImportObjectsRequest request;
+  if (!reader.Read(&request) || !request.has_start())
+    return absl::InvalidArgumentError("An import must begin with `start`.");
+  VIC_ASSIGN_OR_RETURN(const auto import, ObjectImport::Start(world, request.start()));
+  while (reader.Read(&request)) {
+    if (request.has_objects()) {
+      VIC_RETURN_IF_ERROR(import->Add(request.objects()));
+      continue;
+    }
+    if (!request.has_commit())
+      return absl::InvalidArgumentError("Only `objects` and `commit` may follow `start`.");
+    VIC_ASSIGN_OR_RETURN(response, import->Commit([&] { return context.IsCancelled(); }));
+    return absl::OkStatus();
+  }
+  return absl::CancelledError("The import ended without a commit, so no object has changed.");
+}
+
 absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyRequest>& reader) {
   std::vector<v1::ApplyRequest> requests;
   // The limit is on samples and masks. This leaves room for the fields around them.
@@ -70,6 +90,23 @@ class EditService final : public v1::Edit::Service {
       if (status.ok()) world_.collector().Run().IgnoreError();
       os::TrimMemory();
       return status;
+    });
+  }
+
+  grpc::Status ImportObjects(ServerContext* context, ServerReader<v1::ImportObjectsRequest>* reader,
+                             v1::ImportObjectsResponse* response) override {
+    return Serve([&] {
+      absl::Status status = Import(world_, *context, *reader, *response);
+      os::TrimMemory();
+      return status;
+    });
+  }
+
+  grpc::Status MoveObjects(ServerContext*, const v1::MoveObjectsRequest* request,
+                           v1::MoveObjectsResponse* response) override {
+    return Serve([&]() -> absl::Status {
+      VIC_ASSIGN_OR_RETURN(*response, world_.objects().Move(*request));
+      return absl::OkStatus();
     });
   }
 

@@ -1,5 +1,7 @@
 #include "daemon/server/inspect_service.h"
 
+#include "common/channel.h"
+#include "common/overlay_name.h"
 #include "common/world_folder.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
 
@@ -16,7 +18,9 @@ class InspectService final : public v1::Inspect::Service {
     const auto awake = hooks_.keep_awake();
     response->set_format_version(kFormatVersion);
     if (const auto terrain = world_.terrain()) *response->mutable_terrain() = terrain->record().terrain();
-    return grpc::Status::OK;
+    const absl::StatusOr<store::ObjectSummary> objects = world_.objects().Table(kBaseOverlay).Summary();
+    if (objects.ok()) response->set_objects(objects->count());
+    return ToGrpc(objects.status());
   }
 
   grpc::Status GetStatus(grpc::ServerContext*, const v1::GetStatusRequest*,

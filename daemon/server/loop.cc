@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 #include <future>
+#include <map>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -39,9 +40,25 @@ struct Loop::State {
     for (const Task& task : tasks) task();
   }
 
+  void RunDelayed() {
+    const Clock::time_point now = Clock::now();
+    while (!delayed.empty() && delayed.begin()->first <= now) delayed.extract(delayed.begin()).mapped()();
+    SetAlarm();
+  }
+
+  void SetAlarm() {
+    if (delayed.empty()) return;
+    const auto wait = std::chrono::ceil<std::chrono::milliseconds>(delayed.begin()->first - Clock::now());
+    uv_update_time(&loop);
+    uv_timer_start(
+        &alarm, [](uv_timer_t* handle) { Of(handle).RunDelayed(); }, std::max<int64_t>(1, wait.count()), 0);
+  }
+
   uv_loop_t loop{};
   uv_async_t wake{};
   uv_timer_t timer{};
+  uv_timer_t alarm{};
+  std::multimap<Clock::time_point, Task> delayed;
   std::array<uv_signal_t, kStopSignals.size()> signals{};
   std::function<void(std::chrono::duration<double>)> on_lag;
   Task on_timer;
@@ -59,6 +76,7 @@ Loop::Loop(std::function<void(std::chrono::duration<double>)> on_lag) : state_(s
   state_->loop.data = state_.get();
   uv_async_init(&state_->loop, &state_->wake, [](uv_async_t* wake) { State::Of(wake).RunPosted(); });
   uv_timer_init(&state_->loop, &state_->timer);
+  uv_timer_init(&state_->loop, &state_->alarm);
   for (uv_signal_t& signal : state_->signals) uv_signal_init(&state_->loop, &signal);
 }
 
@@ -118,12 +136,19 @@ void Loop::SetTimer(std::chrono::milliseconds delay, Task task) {
       delay.count(), 0);
 }
 
+void Loop::After(Clock::duration delay, Task task) {
+  if (state_->closed) return;
+  state_->delayed.emplace(Clock::now() + delay, std::move(task));
+  state_->SetAlarm();
+}
+
 void Loop::Quit() {
   {
     const std::lock_guard lock(state_->mutex);
     state_->closed = true;
     state_->posted.clear();
   }
+  state_->delayed.clear();
   // The handles stay open, so that a second signal cannot cut the closing of the database short.
   uv_walk(&state_->loop, [](uv_handle_t* handle, void*) { uv_unref(handle); }, nullptr);
 }

@@ -34,6 +34,8 @@ class Loop {
   void OnStopSignal(Task task);
   // There is one timer; setting it again replaces it.
   void SetTimer(std::chrono::milliseconds delay, Task task);
+  // Any number of these may wait. Dropped after Quit().
+  void After(std::chrono::steady_clock::duration delay, Task task);
   void Quit();
 
  private:

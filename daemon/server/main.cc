@@ -24,6 +24,7 @@ struct Flags {
   int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
   double idle_exit = -1;
   int64_t scratch_lease = 24 * 3600;
+  double page_out = 30;
   bool on_demand = false;
 };
 
@@ -62,6 +63,7 @@ absl::Status Serve(const Flags& flags) {
       .max_cache_bytes = static_cast<uint64_t>(flags.max_cache_mib) << 20,
       .idle_exit = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(idle_seconds)),
       .scratch_lease = std::chrono::seconds(flags.scratch_lease),
+      .page_out = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(flags.page_out)),
       .on_demand = flags.on_demand};
   if (flags.on_demand) VIC_RETURN_IF_ERROR(os::Detach());
   os::PrepareServerProcess();
@@ -102,6 +104,8 @@ int main(int argc, char** argv) {
   program.Option(
       "--scratch-lease", "SECONDS", flags.scratch_lease, 1, 1'000'000'000,
       "How long the scratch overlay of a game that crashed or was cut off is kept. Default 86400.");
+  program.Option("--page-out", "SECONDS", flags.page_out, 0, 1e6,
+                 "How long objects that no viewer needs stay in memory. Default 30.");
   program.Flag(
       "--on-demand", flags.on_demand,
       "Go into the background, and succeed if the world has a daemon already. How clients start it.");

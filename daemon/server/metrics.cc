@@ -38,6 +38,10 @@ std::vector<prometheus::MetricFamily> CollectState(const Metrics::Snapshot& snap
   gauge("vicinity_cache_capacity_bytes", "Limit of the shared payload cache.")
       .Add({})
       .Set(status.cache_capacity_bytes());
+  gauge("vicinity_objects_in_memory", "Objects that the daemon has paged in.")
+      .Add({})
+      .Set(status.objects_in_memory());
+  gauge("vicinity_chunks_in_memory", "The chunks that those are in.").Add({}).Set(status.chunks_in_memory());
   gauge("process_resident_memory_bytes", "The daemon's resident set.").Add({}).Set(status.memory_bytes());
   counter("vicinity_cache_hits_total", "Payloads served from the cache.", snapshot.cache_hits);
   counter("vicinity_cache_misses_total", "Payloads that had to be read from the store.",
@@ -110,6 +114,11 @@ class Metrics::Collector final : public prometheus::Collectable {
                                     .Help("Payload bytes sent for loads that no game saw.")
                                     .Register(registry)
                                     .Add({});
+  prometheus::Counter& moves = prometheus::BuildCounter()
+                                   .Name("vicinity_sent_moves_total")
+                                   .Help("Moves of objects sent to clients.")
+                                   .Register(registry)
+                                   .Add({});
   prometheus::Histogram& lag = prometheus::BuildHistogram()
                                    .Name("vicinity_loop_lag_seconds")
                                    .Help("Time that work waited for the daemon's loop.")
@@ -156,6 +165,8 @@ std::string Metrics::Render() const { return prometheus::TextSerializer().Serial
 void Metrics::CountSent(uint64_t bytes) { collector_->sent.Increment(static_cast<double>(bytes)); }
 
 void Metrics::CountWasted(uint64_t bytes) { collector_->wasted.Increment(static_cast<double>(bytes)); }
+
+void Metrics::CountMoves(uint64_t count) { collector_->moves.Increment(static_cast<double>(count)); }
 
 void Metrics::CountFailure(ItemKind kind) { collector_->failures[static_cast<size_t>(kind)]->Increment(); }
 

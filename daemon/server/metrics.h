@@ -34,6 +34,7 @@ class Metrics {
 
   void CountSent(uint64_t bytes);
   void CountWasted(uint64_t bytes);
+  void CountMoves(uint64_t count);
   void CountFailure(ItemKind kind);
   void ObserveArrival(ItemKind kind, std::chrono::duration<double> wait);
   void ObserveEdit(bool applied, std::chrono::duration<double> time);

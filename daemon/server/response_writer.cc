@@ -5,6 +5,7 @@
 #include <array>
 
 #include "proto/convert.h"
+#include "proto/convert_object.h"
 #include "proto/text.h"
 
 namespace vicinity {
@@ -16,6 +17,7 @@ using google::protobuf::io::CodedOutputStream;
 constexpr size_t kMaxMessageBytes = 1280 << 10;
 // A buffer of its own costs more than copying this much.
 constexpr size_t kCopyBelowBytes = 1024;
+constexpr int kMaxMovesInOp = 4096;
 
 // The tag and the length that go before the bytes of a field.
 std::string FieldPrefix(int field, size_t length) {
@@ -36,7 +38,8 @@ void ResponseWriter::Welcome(const v1::Welcome& welcome) {
   Append();
 }
 
-void ResponseWriter::Begin(Ticket ticket, const ItemKey& key, const Description& description) {
+void ResponseWriter::Begin(Ticket ticket, const ItemKey& key, const Description& description,
+                           const Pose* pose) {
   v1::Begin& begin = *NewOp().mutable_begin();
   begin.set_ticket(ticket);
   v1::Item& item = *begin.mutable_item();
@@ -47,10 +50,42 @@ void ResponseWriter::Begin(Ticket ticket, const ItemKey& key, const Description&
   for (const ContentHash& hash : description.parts) item.mutable_parts()->append(AsBytes(hash));
   AddKeys(description.dependencies, *item.mutable_dependencies());
   AddKeys(description.replaces, *item.mutable_replaces());
+  if (pose != nullptr) ToProto(*pose, *item.mutable_pose());
+  Append();
+}
+
+void ResponseWriter::Move(const ItemKey& key, const Pose& pose) {
+  if (FromProto(moves_.kind()) != key.kind || moves_.keys_size() >= 2 * kMaxMovesInOp) EndMoves();
+  AddMove(key, pose, moves_);
+}
+
+void ResponseWriter::EndMoves() {
+  if (moves_.keys().empty()) return;
+  metrics_.CountMoves(CountMoves(moves_));
+  const size_t size = moves_.ByteSizeLong();
+  const std::string op = FieldPrefix(v1::Op::kMovesFieldNumber, size);
+  text_ += FieldPrefix(v1::StreamResponse::kOpsFieldNumber, op.size() + size);
+  text_ += op;
+  moves_.AppendToString(&text_);
+  moves_.Clear();
+  EndMessageIfFull();
+}
+
+void ResponseWriter::Holder(ViewerId viewer, const ItemKey& key, bool enters) {
+  v1::Holder& holder = *NewOp().mutable_holder();
+  holder.set_viewer(viewer);
+  *holder.mutable_key() = ToProto(key);
+  holder.set_enters(enters);
+  Append();
+}
+
+void ResponseWriter::HasObjects() {
+  NewOp().set_has_objects(true);
   Append();
 }
 
 void ResponseWriter::Fragment(Ticket ticket, uint32_t part, const Payload& payload) {
+  EndMoves();
   v1::Fragment fields;
   fields.set_ticket(ticket);
   fields.set_part(part);
@@ -114,6 +149,7 @@ void ResponseWriter::Fail(const ItemKey& key, const absl::Status& status) {
 void ResponseWriter::Bounds(ViewerId viewer, const Box& bounds) {
   v1::Bounds& op = *NewOp().mutable_bounds();
   op.set_viewer(viewer);
+  op.set_command(command_);
   *op.mutable_min() = ToProto(bounds.min);
   *op.mutable_max() = ToProto(bounds.max);
   Append();
@@ -133,6 +169,7 @@ void ResponseWriter::Arrived(ItemKind kind, std::chrono::duration<double> wait) 
 }
 
 std::vector<Payload> ResponseWriter::Take() {
+  EndMoves();
   if (!full_.empty()) {
     std::vector<Payload> oldest = std::move(full_.front());
     full_.erase(full_.begin());
@@ -144,6 +181,7 @@ std::vector<Payload> ResponseWriter::Take() {
 }
 
 v1::Op& ResponseWriter::NewOp() {
+  EndMoves();
   scratch_.Clear();
   return *scratch_.add_ops();
 }

@@ -16,7 +16,13 @@ class ResponseWriter final : public Output {
   explicit ResponseWriter(Metrics& metrics) : metrics_(metrics) {}
 
   void Welcome(const v1::Welcome& welcome);
-  void Begin(Ticket ticket, const ItemKey& key, const Description& description) override;
+  void HasObjects();
+  // For the Bounds that follow.
+  void SetCommand(uint64_t number) { command_ = number; }
+
+  void Begin(Ticket ticket, const ItemKey& key, const Description& description, const Pose* pose) override;
+  void Move(const ItemKey& key, const Pose& pose) override;
+  void Holder(ViewerId viewer, const ItemKey& key, bool enters) override;
   void Fragment(Ticket ticket, uint32_t part, const Payload& payload) override;
   void Together(uint32_t count) override;
   void Finish(Ticket ticket, bool shown) override;
@@ -30,18 +36,22 @@ class ResponseWriter final : public Output {
 
   // Takes the oldest message. There is more than one only if the ops of one step came to over a megabyte.
   std::vector<Payload> Take();
-  bool empty() const { return buffers_.empty() && text_.empty() && full_.empty(); }
+  bool empty() const { return buffers_.empty() && text_.empty() && full_.empty() && moves_.keys().empty(); }
   uint64_t sent_bytes() const { return sent_bytes_; }
 
  private:
   // Returns an empty op, for Append() to take once it is filled.
   v1::Op& NewOp();
   void Append();
+  // Writes the moves that have gathered as one op.
+  void EndMoves();
   void EndText();
   void EndMessageIfFull();
 
   Metrics& metrics_;
   v1::StreamResponse scratch_;
+  v1::Moves moves_;
+  uint64_t command_ = 0;
   std::string text_;
   std::vector<Payload> buffers_;
   size_t buffered_bytes_ = 0;

@@ -61,7 +61,8 @@ void Session::Restart() {
   view_ = overlay_ != nullptr ? overlay_->view() : nullptr;
   welcome_due_ = view_ != nullptr;
   if (welcome_due_) ++epoch_;
-  held_ = {};
+  brought_ = {};
+  told_of_objects_ = more_due_ = false;
   source_.reset();
   prefetch_.reset();
 }
@@ -100,25 +101,30 @@ absl::Status Session::ReceiveCommand(const v1::Command& command) {
     prefetch_.reset();
     services_.on_clients_changed();
   }
+  more_due_ = command.more();
+  writer_.SetCommand(command.number());
   return ApplyCommand(command, view_->terrain.get(), source_->stream());
 }
 
 absl::Status Session::ReceiveResume(const v1::Resume& resume) {
-  VIC_RETURN_IF_ERROR(ReadHeld(resume, held_));
+  VIC_RETURN_IF_ERROR(ReadHeld(resume, brought_));
   if (resume.more()) return absl::OkStatus();
   VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, view_->terrain.get()));
   VIC_ASSIGN_OR_RETURN(const Rooms retiring, ReadRooms(resume.retiring()));
   source_ = std::make_shared<WorldSource>(
-      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), services_,
-      on_work_);
-  source_->stream().Resume(std::exchange(held_, {}), retiring);
+      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()),
+      view_->edits.overlay, services_, on_work_);
+  const Brought brought = std::exchange(brought_, {});
+  source_->stream().Resume(brought.held, retiring);
+  for (const auto& [key, viewers] : brought.holders) source_->stream().ResumeHolders(key, viewers);
   return absl::OkStatus();
 }
 
 std::vector<Payload> Session::NextResponse() {
   if (std::exchange(welcome_due_, false)) Welcome();
-  if (writer_.empty() && source_ != nullptr) {
-    source_->stream().Step(std::chrono::steady_clock::now(), kResponseBytes, writer_);
+  if (writer_.empty() && source_ != nullptr && !more_due_) {
+    if (source_->has_objects() && !std::exchange(told_of_objects_, true)) writer_.HasObjects();
+    source_->Step(kResponseBytes, writer_);
     Prefetch();
   }
   return writer_.Take();

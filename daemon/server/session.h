@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/server/commands.h"
 #include "daemon/server/prefetcher.h"
 #include "daemon/server/response_writer.h"
 #include "daemon/server/world_source.h"
@@ -62,7 +63,9 @@ class Session {
   uint64_t epoch_ = 0;
   bool welcome_due_ = false;
   std::shared_ptr<const View> view_;  // Null if `overlay_` is.
-  std::vector<std::pair<ItemKey, Held>> held_;
+  Brought brought_;
+  bool told_of_objects_ = false;
+  bool more_due_ = false;                // See Command.more.
   std::shared_ptr<WorldSource> source_;  // Null until the client has resumed.
 
   uint64_t ram_bytes_ = 0;

@@ -9,9 +9,13 @@ namespace {
 
 using Payloads = absl::StatusOr<std::vector<Payload>>;
 
-std::vector<Policy> PoliciesFor(const TerrainView* terrain) {
-  if (terrain == nullptr) return {};
-  return {TerrainPolicy(terrain->grid())};
+std::optional<Grid> GridOf(const TerrainView* terrain) {
+  return terrain == nullptr ? std::nullopt : std::optional(terrain->grid());
+}
+
+std::vector<Policy> PoliciesFor(const TerrainView* terrain, const ObjectFeed& objects) {
+  if (terrain == nullptr) return {objects.policy()};
+  return {TerrainPolicy(terrain->grid()), objects.policy()};
 }
 
 absl::StatusOr<Payload> Unencode(const std::string& encoded) {
@@ -61,14 +65,42 @@ Lookup ClientView::Describe(const TerrainView& view, const RegionId& id) const {
   return vicinity::Describe(view.format(), record, layers_);
 }
 
-WorldSource::WorldSource(std::shared_ptr<ClientView> view, const Services& services,
-                         std::function<void()> on_answer)
+WorldSource::WorldSource(std::shared_ptr<ClientView> view, const std::string& overlay,
+                         const Services& services, std::function<void()> on_answer)
     : view_(std::move(view)),
       services_(services),
       on_answer_(std::move(on_answer)),
-      stream_(PoliciesFor(view_->terrain().get()), *this) {}
+      feed_(services.objects.SpaceOf(overlay), GridOf(view_->terrain().get()), [this] { Wake(); }),
+      stream_(PoliciesFor(view_->terrain().get(), feed_), *this, &feed_) {
+  feed_.Attach(stream_);
+}
 
 WorldSource::~WorldSource() { view_->SetTerrain(nullptr); }
+
+void WorldSource::Wake() {
+  if (std::exchange(wake_posted_, true)) return;
+  services_.loop.Post([weak = weak_from_this()] {
+    if (const std::shared_ptr<WorldSource> self = weak.lock()) {
+      self->wake_posted_ = false;
+      self->on_answer_();
+    }
+  });
+}
+
+void WorldSource::Step(size_t budget_bytes, Output& output) {
+  for (const absl::Status& failure : feed_.TakeFailures()) output.Fail({.kind = ItemKind::kObject}, failure);
+  const Time now = std::chrono::steady_clock::now();
+  stream_.Step(now, budget_bytes, output);
+  const Time next = stream_.NextStep().value_or(Time::max());
+  if (next >= alarm_) return;
+  alarm_ = next;
+  services_.loop.After(next - now, [weak = weak_from_this()] {
+    if (const std::shared_ptr<WorldSource> self = weak.lock()) {
+      self->alarm_ = Time::max();
+      self->Wake();
+    }
+  });
+}
 
 template <typename Result>
 std::pair<Loop::Task, Loop::Task> WorldSource::Ask(std::function<Result()> work,

@@ -8,8 +8,10 @@
 #include "daemon/server/baker.h"
 #include "daemon/server/loop.h"
 #include "daemon/server/metrics.h"
+#include "daemon/server/object_hub.h"
 #include "daemon/store/payload_cache.h"
 #include "daemon/stream/client_stream.h"
+#include "daemon/stream/object_feed.h"
 #include "daemon/world/world.h"
 
 namespace vicinity {
@@ -18,6 +20,7 @@ namespace vicinity {
 struct Services {
   Loop& loop;
   Baker& baker;
+  ObjectHub& objects;
   World& world;
   PayloadCache& cache;
   Metrics& metrics;
@@ -55,7 +58,8 @@ class ClientView {
 class WorldSource final : public Source, public std::enable_shared_from_this<WorldSource> {
  public:
   // `on_answer` runs each time the stream has been given an answer, and so has cause to step.
-  WorldSource(std::shared_ptr<ClientView> view, const Services& services, std::function<void()> on_answer);
+  WorldSource(std::shared_ptr<ClientView> view, const std::string& overlay, const Services& services,
+              std::function<void()> on_answer);
   ~WorldSource() override;
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
@@ -63,9 +67,13 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   // The terrain has changed within `regions`.
   void Update(std::shared_ptr<const TerrainView> terrain, std::span<const RegionId> regions);
 
+  // Steps the stream, and sees to it that `on_answer` runs when time alone calls for another step.
+  void Step(size_t budget_bytes, Output& output);
+
   ClientStream& stream() { return stream_; }
+  bool has_objects() const { return feed_.space().has_objects(); }
   std::shared_ptr<const ClientView> view() const { return view_; }
-  bool busy() const { return unanswered_ > 0; }
+  bool busy() const { return unanswered_ > 0 || wake_posted_ || stream_.WorldPending(); }
 
  private:
   // Two tasks: the first does `work` on any thread, and the second must follow it on the loop.
@@ -74,9 +82,15 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
                                         std::function<void(WorldSource&, Result)> deliver);
   void Bake(Ticket ticket, const ItemKey& key, const std::shared_ptr<const TerrainView>& terrain);
 
+  // Has `on_answer` run once the loop is done with what it has now.
+  void Wake();
+
   const std::shared_ptr<ClientView> view_;
   const Services& services_;
   const std::function<void()> on_answer_;
+  bool wake_posted_ = false;
+  Time alarm_ = Time::max();
+  ObjectFeed feed_;
   ClientStream stream_;
   size_t unanswered_ = 0;
 };

@@ -22,6 +22,7 @@ struct ObjectBody {
   double radius = 0;
   glm::dvec3 half_extents{0};
   std::vector<std::string> tags;
+  bool has_transient = false;
 };
 
 struct ObjectState {

@@ -44,6 +44,8 @@ struct Database {
   // own files. Refusing a write is better than failing in it, after which RocksDB takes no more until it has
   // recovered.
   absl::Status CheckRoom(uint64_t bytes, uint64_t reserved_bytes = 1 << 20) const;
+  // Makes staged table files part of the database, atomically and durably.
+  absl::Status Ingest(rocksdb::ColumnFamilyHandle& family, const std::vector<std::string>& paths) const;
   std::filesystem::path staging() const { return directory / "staging"; }
 
   std::filesystem::path directory;

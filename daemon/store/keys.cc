@@ -7,8 +7,9 @@ namespace {
 
 std::string Prefix(std::string_view overlay, char table) { return OverlayPrefix(overlay) + table; }
 
-void AppendBigEndian(std::string& key, uint64_t value) {
-  for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(value >> shift));
+std::string WithObject(std::string key, const ItemKey& object) {
+  AppendObjectKey(key, object);
+  return key;
 }
 
 // Z-order. Its seams lie at multiples of powers of two, and the bias puts zero a third of the way between two
@@ -64,8 +65,55 @@ std::string DerivedKey(std::string_view overlay, const RegionId& id) {
   return WithRegion(DerivedPrefix(overlay), id);
 }
 
+std::string ChunkPrefix(std::string_view overlay, int level, uint64_t chunk) {
+  std::string key = Prefix(overlay, 'c') + static_cast<char>(level);
+  AppendBigEndian(key, chunk);
+  return key;
+}
+
+std::string ObjectPlaceKey(std::string_view overlay, int level, uint64_t chunk, const ItemKey& object) {
+  return WithObject(ChunkPrefix(overlay, level, chunk), object);
+}
+
+std::string ObjectEntryPrefix(std::string_view overlay) { return Prefix(overlay, 'n'); }
+
+std::string ObjectEntryKey(std::string_view overlay, const ItemKey& object) {
+  return WithObject(ObjectEntryPrefix(overlay), object);
+}
+
+std::string ObjectLinkPrefix(std::string_view overlay, const ItemKey& dependency) {
+  return WithObject(Prefix(overlay, 'k'), dependency);
+}
+
+std::string ObjectLinkKey(std::string_view overlay, const ItemKey& dependency, const ItemKey& dependent) {
+  return WithObject(ObjectLinkPrefix(overlay, dependency), dependent);
+}
+
+std::string ObjectSummaryKey(std::string_view overlay) { return Prefix(overlay, 's'); }
+
 std::string OverlayKey(std::string_view overlay) { return Prefix("", 'o').append(overlay); }
 
 std::string WriterKey(std::string_view writer) { return Prefix("", 'w').append(writer); }
+
+void AppendBigEndian(std::string& key, uint64_t value) {
+  for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(value >> shift));
+}
+
+uint64_t ReadBigEndian(std::string_view bytes) {
+  uint64_t value = 0;
+  for (const char byte : bytes.substr(0, 8)) value = value << 8 | static_cast<uint8_t>(byte);
+  return value;
+}
+
+void AppendObjectKey(std::string& key, const ItemKey& object) {
+  AppendBigEndian(key, object.high);
+  AppendBigEndian(key, object.low);
+}
+
+ItemKey TrailingObjectKey(std::string_view key) {
+  if (key.size() < 16) return {};
+  key.remove_prefix(key.size() - 16);
+  return {ItemKind::kObject, ReadBigEndian(key), ReadBigEndian(key.substr(8))};
+}
 
 }  // namespace vicinity

@@ -27,9 +27,28 @@ std::string PatchKey(std::string_view overlay, int64_t tile_x, int64_t tile_z, c
 std::string DerivedPrefix(std::string_view overlay);
 std::string DerivedKey(std::string_view overlay, const RegionId& id);
 
+// ---- Of the base or an overlay. A chunk is given by its place in Z-order.
+
+std::string ChunkPrefix(std::string_view overlay, int level, uint64_t chunk);
+std::string ObjectPlaceKey(std::string_view overlay, int level, uint64_t chunk, const ItemKey& object);
+std::string ObjectEntryPrefix(std::string_view overlay);
+std::string ObjectEntryKey(std::string_view overlay, const ItemKey& object);
+std::string ObjectLinkPrefix(std::string_view overlay, const ItemKey& dependency);
+std::string ObjectLinkKey(std::string_view overlay, const ItemKey& dependency, const ItemKey& dependent);
+std::string ObjectSummaryKey(std::string_view overlay);
+
 // ---- Of no overlay. With an empty argument, each gives the prefix of its table.
 
 std::string OverlayKey(std::string_view overlay);
 std::string WriterKey(std::string_view writer);
+
+// ---- Their pieces
+
+void AppendBigEndian(std::string& key, uint64_t value);
+// From the first eight bytes.
+uint64_t ReadBigEndian(std::string_view bytes);
+void AppendObjectKey(std::string& key, const ItemKey& object);
+// The object that a key ends with.
+ItemKey TrailingObjectKey(std::string_view key);
 
 }  // namespace vicinity

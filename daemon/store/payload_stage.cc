@@ -92,15 +92,7 @@ absl::StatusOr<std::string> PayloadStage::Get(const ContentHash& hash) const {
 absl::Status PayloadStage::Finish() {
   const std::lock_guard lock(state_->mutex);
   VIC_RETURN_IF_ERROR(state_->WriteFile());
-  if (state_->paths.empty()) return absl::OkStatus();
-  rocksdb::IngestExternalFileOptions options;
-  options.write_global_seqno = false;
-  // Moving takes a hard link, which not every file system has.
-  std::error_code no_links;
-  std::filesystem::create_hard_link(state_->paths[0], state_->database.staging() / "link", no_links);
-  options.move_files = !no_links;
-  return Check(
-      state_->database.db->IngestExternalFile(state_->database.payloads.get(), state_->paths, options));
+  return state_->database.Ingest(*state_->database.payloads, state_->paths);
 }
 
 }  // namespace vicinity

@@ -102,6 +102,18 @@ absl::Status Database::CheckRoom(uint64_t bytes, uint64_t reserved_bytes) const 
                                                    "."));
 }
 
+absl::Status Database::Ingest(rocksdb::ColumnFamilyHandle& family,
+                              const std::vector<std::string>& paths) const {
+  if (paths.empty()) return absl::OkStatus();
+  rocksdb::IngestExternalFileOptions options;
+  options.write_global_seqno = false;
+  // Moving takes a hard link, which not every file system has.
+  std::error_code no_links;
+  std::filesystem::create_hard_link(paths[0], paths[0] + ".link", no_links);
+  options.move_files = !no_links;
+  return Check(db->IngestExternalFile(&family, paths, options));
+}
+
 absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash) {
   rocksdb::ReadOptions options;
   options.fill_cache = false;        // The daemon has a cache of its own.
@@ -123,15 +135,15 @@ absl::StatusOr<std::optional<std::string>> Snapshot::Get(std::string_view key) c
   return vicinity::Get(database_, snapshot_, key);
 }
 
-absl::Status Snapshot::Scan(std::string_view prefix, Visitor visit) const {
-  const std::string end = EndOf(prefix);
+absl::Status Snapshot::Scan(std::string_view first, std::string_view last, Visitor visit) const {
+  const std::string end = EndOf(last);
   const rocksdb::Slice bound = end;
   rocksdb::ReadOptions options;
   options.snapshot = snapshot_;
   options.fill_cache = false;
   options.iterate_upper_bound = &bound;
   const std::unique_ptr<rocksdb::Iterator> next(database_.db->NewIterator(options, database_.records.get()));
-  for (next->Seek(prefix); next->Valid(); next->Next())
+  for (next->Seek(first); next->Valid(); next->Next())
     VIC_RETURN_IF_ERROR(visit(next->key().ToStringView(), next->value().ToStringView()));
   return Check(next->status());
 }

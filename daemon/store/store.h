@@ -34,6 +34,10 @@ class Batch {
     records_.emplace_back(std::move(key), std::nullopt);
     freed_bytes_ += bytes;
   }
+  // Without a value, deletes it.
+  void Set(std::string key, std::optional<std::string> value) {
+    records_.emplace_back(std::move(key), std::move(value));
+  }
   void PutPayload(const ContentHash& hash, std::shared_ptr<const std::string> bytes) {
     payloads_.emplace_back(hash, std::move(bytes));
   }
@@ -59,7 +63,9 @@ class Snapshot {
   // Empty if there is no such record.
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const;
   // In key order, until `visit` fails.
-  absl::Status Scan(std::string_view prefix, Visitor visit) const;
+  absl::Status Scan(std::string_view prefix, Visitor visit) const { return Scan(prefix, prefix, visit); }
+  // The same, from the keys that start with `first` through those that start with `last`.
+  absl::Status Scan(std::string_view first, std::string_view last, Visitor visit) const;
 
  private:
   const Database& database_;
@@ -102,6 +108,7 @@ class Store {
 
  private:
   friend class PayloadStage;
+  friend class RecordStage;
   explicit Store(std::unique_ptr<Database> database);
 
   const std::unique_ptr<Database> database_;

@@ -150,9 +150,9 @@ std::optional<Time> ClientStream::NextStep() const {
 }
 
 bool ClientStream::ResumeWaits() {
-  if (!resuming_ || !resumed_light_) return false;
+  if (!resumed_light_) return false;
   viewers_.UpdateClaims(capacity_, ledger_);
-  feed_->ClaimsUpdated(true);
+
   plan_due_ = true;
   return viewers_.Pending();
 }
@@ -172,7 +172,7 @@ void ClientStream::SendMoves(Time now, size_t budget_bytes, Output& output) {
 
 void ClientStream::Replan(Time now, Output& output) {
   bool rerank = viewers_.UpdateClaims(capacity_, ledger_);
-  if (feed_ != nullptr) feed_->ClaimsUpdated(false);
+  if (std::exchange(resumed_light_, false)) feed_->EndResume();
   if (rerank_due_ && now >= rerank_at_) {
     rerank_due_ = false;
     rerank_at_ = now + kRecheckPeriod;

@@ -64,8 +64,6 @@ class ClientStream {
   void Invalidate(const ItemKey& key);
   // Only the pose of a light item has changed.
   void Moved(const ItemKey& key);
-  // What the interests look at has been replaced.
-  void UpdateAllViewers() { viewers_.UpdateAll(); }
   // `wake` says that an interest has news, and a step is due.
   void SetWake(std::function<void()> wake) { viewers_.SetWake(std::move(wake)); }
 
@@ -75,6 +73,8 @@ class ClientStream {
   // When to step even if nothing else happens.
   std::optional<Time> NextStep() const;
 
+  // Whether the feed or an interest waits for a read.
+  bool WorldPending() const;
   const ViewerSet& viewers() const { return viewers_; }
   const Rooms& capacity() const { return capacity_; }
   const Rooms& resident() const { return holdings_.resident(); }
@@ -84,7 +84,7 @@ class ClientStream {
  private:
   // Whether what the client brought must wait until the interests know if they want it.
   bool ResumeWaits();
-  bool WorldPending() const;
+
   void SendMoves(Time now, size_t budget_bytes, Output& output);
   void Replan(Time now, Output& output);
   void Route(Root& root, bool incumbent, Time now, Output& output);

@@ -27,8 +27,8 @@ struct Description {
   // Items that depend on one another, directly or not, form a group and are shown and hidden as one.
   std::vector<ItemKey> dependencies;
   std::vector<ItemKey> replaces;
-  // For messages, where the key does not say enough.
-  std::string name;
+  // For messages, where keys do not say enough: the name of this item or of one of its dependencies.
+  std::string (*name)(const Description& own, const ItemKey& key) = nullptr;
 };
 
 using DescriptionPtr = std::shared_ptr<const Description>;
@@ -104,10 +104,9 @@ class Feed {
   virtual void Forget(const ItemKey& key) = 0;
   // Whether any is being read.
   virtual bool Pending() const = 0;
-  // The client holds this one from an earlier connection.
+  // The client holds this one from an earlier connection, which matters until EndResume().
   virtual void Resume(const ItemKey& key) = 0;
-  // Every interest is up to date. While `resuming`, some still wait for the world.
-  virtual void ClaimsUpdated(bool resuming) = 0;
+  virtual void EndResume() = 0;
 };
 
 // Where they go: the ops of stream.proto, and two figures for the metrics.

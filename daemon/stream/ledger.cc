@@ -9,9 +9,15 @@
 namespace vicinity {
 namespace {
 
-std::string NameOf(const Entry& entry) {
-  return entry.description == nullptr || entry.description->name.empty() ? ItemName(entry.key)
-                                                                         : entry.description->name;
+// By its own description, or that of a dependent.
+std::string NameOf(const Root& root, const ItemKey& key) {
+  for (const auto& [entry, group_end] : root.closure) {
+    const Description* description = entry->description.get();
+    if (description != nullptr && description->name != nullptr &&
+        (entry->key == key || std::ranges::count(description->dependencies, key) > 0))
+      return description->name(*description, key);
+  }
+  return ItemName(key);
 }
 
 void SetState(Root& root) {
@@ -28,7 +34,7 @@ void SetState(Root& root) {
     }
     root.state = Root::State::kFailed;
     const std::string subject =
-        entry->key == root.key ? "" : absl::StrCat(" needs ", NameOf(*entry), ", which");
+        entry->key == root.key ? "" : absl::StrCat(" needs ", NameOf(root, entry->key), ", which");
     root.error =
         entry->error.ok()
             ? absl::NotFoundError(absl::StrCat(root.Name(), subject, " does not exist."))
@@ -54,10 +60,7 @@ Rank Root::CurrentRank() const {
   return best;
 }
 
-std::string Root::Name() const {
-  const auto* own = std::ranges::find(closure, key, [](const Member& member) { return member.entry->key; });
-  return own == closure.end() ? ItemName(key) : NameOf(*own->entry);
-}
+std::string Root::Name() const { return NameOf(*this, key); }
 
 void Ledger::SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength) {
   Root& root = roots_[key];

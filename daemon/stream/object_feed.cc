@@ -13,7 +13,7 @@ constexpr size_t kMaxFailures = 16;
 
 ObjectFeed::ObjectFeed(std::shared_ptr<ObjectSpace> space, const std::optional<Grid>& grid,
                        std::function<void()> wake)
-    : space_(std::move(space)), scope_{.space = space_.get(), .grid = grid}, wake_(std::move(wake)) {
+    : space_(std::move(space)), scope_{.space = *space_, .grid = grid}, wake_(std::move(wake)) {
   scope_.fail = [this](const absl::Status& status) {
     if (failures_.size() < kMaxFailures && std::ranges::count(failures_, status) == 0)
       failures_.push_back(status);
@@ -27,20 +27,6 @@ ObjectFeed::~ObjectFeed() {
 void ObjectFeed::Attach(ClientStream& stream) {
   stream_ = &stream;
   stream.SetWake(wake_);
-}
-
-void ObjectFeed::SetSpace(std::shared_ptr<ObjectSpace> space) {
-  if (space == space_) return;
-  for (const auto& [key, node] : std::exchange(followed_, {})) {
-    stream_->Invalidate(key);
-    space_->Forget(key, *this);
-  }
-  awaited_.clear();
-  if (std::ranges::count(old_spaces_, space_) == 0) old_spaces_.push_back(space_);
-  space_ = std::move(space);
-  scope_.space = space_.get();
-  stream_->UpdateAllViewers();
-  wake_();
 }
 
 std::optional<Sighting> ObjectFeed::Peek(const ItemKey& key) {
@@ -58,11 +44,6 @@ std::optional<Sighting> ObjectFeed::Peek(const ItemKey& key) {
 void ObjectFeed::Forget(const ItemKey& key) {
   awaited_.erase(key);
   if (followed_.erase(key) > 0) space_->Forget(key, *this);
-}
-
-void ObjectFeed::ClaimsUpdated(bool resuming) {
-  old_spaces_.clear();
-  if (!resuming && !scope_.resumed.empty()) scope_.resumed = {};
 }
 
 void ObjectFeed::Changed(const ItemKey& key) {

@@ -27,8 +27,6 @@ class ObjectFeed final : public Feed, private ObjectListener {
 
   Policy policy() const { return ObjectRulesPolicy(scope_); }
   void Attach(ClientStream& stream);
-  // Objects that are the same in the new space stay where they are.
-  void SetSpace(std::shared_ptr<ObjectSpace> space);
   const ObjectSpace& space() const { return *space_; }
   // Why chunks could not be read, each cause once, since the last call.
   std::vector<absl::Status> TakeFailures() { return std::exchange(failures_, {}); }
@@ -38,14 +36,13 @@ class ObjectFeed final : public Feed, private ObjectListener {
   void Forget(const ItemKey& key) override;
   bool Pending() const override { return !awaited_.empty(); }
   void Resume(const ItemKey& key) override { scope_.resumed.insert(key); }
-  void ClaimsUpdated(bool resuming) override;
+  void EndResume() override { scope_.resumed = {}; }
 
  private:
   void Changed(const ItemKey& key) override;
   void Moved(const ItemKey& key) override;
 
-  std::shared_ptr<ObjectSpace> space_;
-  std::vector<std::shared_ptr<ObjectSpace>> old_spaces_;  // Until the interests have left them.
+  const std::shared_ptr<ObjectSpace> space_;
   ObjectScope scope_;
   const std::function<void()> wake_;
   ClientStream* stream_ = nullptr;

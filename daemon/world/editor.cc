@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
+#include "daemon/objects/overlay_objects.h"
 #include "daemon/store/keys.h"
 #include "daemon/world/fold.h"
 #include "daemon/world/terrain_draft.h"
@@ -24,11 +25,9 @@ absl::Status RefuseBase(const std::string& name) {
 
 void PutOverlayRecord(const Edits& edits, Batch& batch) {
   store::OverlayRecord record;
-  record.set_modified(UnixSeconds());
-  record.set_renewed(record.modified());
   record.set_edited_samples(edits.patches.count());
   if (!edits.extent.empty()) *record.mutable_extent() = ToProto(edits.extent);
-  batch.Put(OverlayKey(edits.overlay), record.SerializeAsString());
+  vicinity::PutOverlayRecord(edits.overlay, std::move(record), batch);
 }
 
 // Returns `edits` as they are once the batch, to which it adds the drafts, is written.
@@ -45,6 +44,7 @@ absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, const Terra
     for (const v1::RegionRevision& expected : request.expected())
       VIC_RETURN_IF_ERROR(CheckRevision(view, expected));
     for (const v1::Change& change : request.changes()) {
+      if (ObjectDraft::Concerns(change)) continue;
       VIC_RETURN_IF_ERROR(change.has_write_samples() ? draft.Write(change.write_samples())
                           : change.has_add_region()  ? draft.Add(change.add_region())
                           : change.has_remove_region()
@@ -54,6 +54,21 @@ absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, const Terra
     }
   }
   return draft.Finish();
+}
+
+absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, ObjectDraft& draft) {
+  for (const v1::ApplyRequest& request : requests) {
+    for (const v1::ObjectRevision& expected : request.expected_objects())
+      VIC_RETURN_IF_ERROR(draft.Expect(expected));
+    for (const v1::Change& change : request.changes()) {
+      if (ObjectDraft::Concerns(change)) VIC_RETURN_IF_ERROR(draft.Make(change));
+    }
+  }
+  return absl::OkStatus();
+}
+
+bool ConcernsTerrain(const v1::ApplyRequest& request) {
+  return !request.expected().empty() || !std::ranges::all_of(request.changes(), ObjectDraft::Concerns);
 }
 
 }  // namespace
@@ -79,22 +94,38 @@ absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world_.OpenOverlay(name));
 
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
-    const std::shared_ptr<const View> view = overlay->view();
-    if (view->terrain == nullptr) return NoTerrain();
-    TerrainDraft draft(*view->terrain);
-    VIC_RETURN_IF_ERROR(MakeChanges(requests, *view->terrain, draft));
-    if (name == kBaseOverlay) {
-      VIC_RETURN_IF_ERROR(MakeBase(draft.view(), transaction).status());
-      return world_.Commit(std::move(transaction));
+    ObjectDraft objects(world_.objects(), name);
+    VIC_RETURN_IF_ERROR(MakeChanges(requests, objects));
+    if (name == kBaseOverlay && !objects.empty()) VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
+    VIC_ASSIGN_OR_RETURN(const uint64_t changed, objects.Finish(transaction.batch));
+    if (std::ranges::any_of(requests, ConcernsTerrain)) {
+      VIC_RETURN_IF_ERROR(EditTerrain(requests, *overlay->view(), transaction));
+    } else if (changed > 0) {
+      VIC_RETURN_IF_ERROR(TouchOverlayRecord(world_.store(), name, transaction.batch));
     }
-    std::vector<PatchIndex::Entry> drafts;
-    for (const auto& [key, entry] : draft.patches()) drafts.push_back(entry);
-    transaction.edits = PutDrafts(view->edits, std::move(drafts), transaction.batch);
-    transaction.edits->extent = draft.view().edits().extent;
-    transaction.samples = draft.written();
-    PutOverlayRecord(*transaction.edits, transaction.batch);
-    return world_.Commit(std::move(transaction));
+    VIC_RETURN_IF_ERROR(world_.Commit(std::move(transaction)));
+    objects.Announce();
+    return absl::OkStatus();
   });
+}
+
+absl::Status Editor::EditTerrain(std::span<const v1::ApplyRequest> requests, const View& view,
+                                 Transaction& transaction) {
+  if (view.terrain == nullptr) return NoTerrain();
+  TerrainDraft draft(*view.terrain);
+  VIC_RETURN_IF_ERROR(MakeChanges(requests, *view.terrain, draft));
+  if (view.edits.overlay == kBaseOverlay) return MakeBase(draft.view(), transaction).status();
+  std::vector<PatchIndex::Entry> drafts;
+  for (const auto& [key, entry] : draft.patches()) drafts.push_back(entry);
+  transaction.edits = PutDrafts(view.edits, std::move(drafts), transaction.batch);
+  transaction.edits->extent = draft.view().edits().extent;
+  transaction.samples = draft.written();
+  PutOverlayRecord(*transaction.edits, transaction.batch);
+  return absl::OkStatus();
+}
+
+uint64_t Editor::EditedObjects(const std::string& name) const {
+  return world_.objects().Table(name).Summary().value_or(store::ObjectSummary()).count();
 }
 
 absl::StatusOr<uint64_t> Editor::MakeBase(const TerrainView& view, Transaction& transaction) {
@@ -109,6 +140,9 @@ absl::StatusOr<uint64_t> Editor::MakeBase(const TerrainView& view, Transaction& 
 
 absl::StatusOr<v1::ListOverlaysResponse> Editor::List(bool scratch) const {
   v1::ListOverlaysResponse response;
+  // So that moves are counted, unless that means waiting for an import.
+  if (const std::unique_lock lock(world_.write_mutex(), std::try_to_lock); lock)
+    world_.objects().StoreAllMoves().IgnoreError();
   const std::string prefix = OverlayKey("");
   VIC_RETURN_IF_ERROR(
       world_.store().TakeSnapshot()->Scan(prefix, [&](std::string_view key, std::string_view bytes) {
@@ -117,6 +151,7 @@ absl::StatusOr<v1::ListOverlaysResponse> Editor::List(bool scratch) const {
         v1::Overlay& overlay = *response.add_overlays();
         overlay.set_name(name);
         overlay.set_clients(world_.ClientsOf(name));
+        overlay.set_edited_objects(EditedObjects(name));
         // A damaged one is listed too, so that it can be discarded.
         if (store::OverlayRecord record; record.ParseFromString(std::string(bytes))) {
           overlay.set_modified(record.modified());
@@ -155,6 +190,12 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
   v1::CommitOverlayResponse response;
   const auto commit = [&](Transaction& transaction) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(request.name()));
+    const uint64_t stamp = world_.objects().NewStamp();
+    ObjectDraft objects(world_.objects(), kBaseOverlay);
+    VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
+    VIC_RETURN_IF_ERROR(FoldObjects(world_.objects().Table(request.name()), request.force(), objects));
+    VIC_ASSIGN_OR_RETURN(const uint64_t changed_objects, objects.Finish(transaction.batch));
+    response.set_changed_objects(changed_objects);
     if (const std::shared_ptr<const View> view = overlay->view(); !view->edits.empty()) {
       if (view->terrain == nullptr) return NoTerrain();
       if (!request.force()) VIC_RETURN_IF_ERROR(CheckConflicts(*view->terrain));
@@ -162,7 +203,10 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
       response.set_changed_regions(changed);
       response.set_extended(view->terrain->grid() != view->terrain->base().grid());
     }
-    return Replace(request.name(), transaction);
+    VIC_RETURN_IF_ERROR(ReplaceRecords(request.name(), transaction));
+    if (changed_objects > 0) world_.objects().Replaced(kBaseOverlay, 0, /*continues=*/true);
+    world_.objects().Replaced(request.name(), stamp, /*continues=*/true);
+    return absl::OkStatus();
   };
   VIC_RETURN_IF_ERROR(Once(request.attempt(), commit));
   return response;
@@ -178,8 +222,9 @@ absl::Status Editor::Discard(const v1::DiscardOverlayRequest& request) {
 absl::Status Editor::CheckTarget(const std::string& name, bool replace) const {
   VIC_RETURN_IF_ERROR(RefuseBase(name));
   if (replace) return absl::OkStatus();
+  VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, world_.ReadOverlay(name));
-  if (!record || record->edited_samples() == 0) return absl::OkStatus();
+  if (!record || (record->edited_samples() == 0 && EditedObjects(name) == 0)) return absl::OkStatus();
   return absl::AlreadyExistsError(
       absl::StrCat("There are edits in ", OverlayName(name),
                    " already. Choose another name, or ask to replace it (--force)."));
@@ -190,6 +235,7 @@ absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> source, Find(request.from()));
     if (request.from() == request.to()) return absl::OkStatus();
     VIC_RETURN_IF_ERROR(CheckTarget(request.to(), request.replace()));
+    VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(request.from()));
     // The derived records go along, so that a save loads without baking.
     VIC_RETURN_IF_ERROR(source->view()->cache->Save());
     return Replace(request.to(), transaction, [&](Batch& batch) -> absl::StatusOr<Edits> {
@@ -209,7 +255,11 @@ absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
 absl::Status Editor::Export(const std::string& name,
                             const std::function<absl::Status(const v1::OverlayPart&)>& send) {
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(name));
+  std::unique_lock between_edits(world_.write_mutex());
+  VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
   const std::shared_ptr<const View> view = overlay->view();
+  const ObjectTable objects = world_.objects().Table(name);
+  between_edits.unlock();
   const Edits& edits = view->edits;
   v1::OverlayPart part;
   if (view->terrain != nullptr) {
@@ -220,12 +270,14 @@ absl::Status Editor::Export(const std::string& name,
     *part.mutable_extent() = ToProto(edits.extent);
     VIC_RETURN_IF_ERROR(send(part));
   }
-  return edits.patches.ForEach(edits.patches.bounds(), [&](const PatchIndex::Entry& entry) -> absl::Status {
+  const auto send_patch = [&](const PatchIndex::Entry& entry) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::string bytes, edits.ReadBytes(entry));
     if (!part.mutable_patch()->ParseFromString(bytes))
       return absl::DataLossError(absl::StrCat("A patch of ", OverlayName(name), " is damaged."));
     return send(part);
-  });
+  };
+  VIC_RETURN_IF_ERROR(edits.patches.ForEach(edits.patches.bounds(), send_patch));
+  return ExportObjects(objects, send);
 }
 
 absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlayStart& start,
@@ -233,8 +285,10 @@ absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlay
   const Edits empty = {.overlay = start.name(), .extent = content.extent()};
   const auto import = [&](Transaction& transaction) {
     VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.replace()));
-    return Replace(start.name(), transaction,
-                   [&](Batch& batch) { return PutDrafts(empty, content.patches(), batch); });
+    return Replace(start.name(), transaction, [&](Batch& batch) {
+      WriteObjectEdits(start.name(), content.objects(), batch);
+      return PutDrafts(empty, content.patches(), batch);
+    });
   };
   VIC_RETURN_IF_ERROR(Once(start.attempt(), import));
   v1::ImportOverlayResponse response;
@@ -256,8 +310,14 @@ absl::Status Editor::Release(const v1::ReleaseRequest& request) {
   });
 }
 
-absl::Status Editor::Replace(const std::string& name, Transaction& transaction,
-                             const std::function<absl::StatusOr<Edits>(Batch&)>& fill) {
+absl::Status Editor::Replace(const std::string& name, Transaction& transaction, const Fill& fill) {
+  const uint64_t stamp = world_.objects().NewStamp();
+  VIC_RETURN_IF_ERROR(ReplaceRecords(name, transaction, fill));
+  world_.objects().Replaced(name, stamp, /*continues=*/false);
+  return absl::OkStatus();
+}
+
+absl::Status Editor::ReplaceRecords(const std::string& name, Transaction& transaction, const Fill& fill) {
   // A damaged overlay cannot be opened, but it can be replaced.
   const absl::StatusOr<std::shared_ptr<Overlay>> overlay = world_.OpenOverlay(name);
   if (!absl::IsDataLoss(overlay.status())) VIC_RETURN_IF_ERROR(overlay.status());

@@ -38,6 +38,8 @@ class Editor {
   absl::Status Expire(int64_t lease_seconds);
 
  private:
+  using Fill = std::function<absl::StatusOr<Edits>(Batch&)>;
+
   // Calls `change`, which commits the transaction, with the write mutex held, unless the attempt has
   // succeeded before.
   absl::Status Once(const v1::Attempt& attempt, absl::FunctionRef<absl::Status(Transaction&)> change);
@@ -47,8 +49,13 @@ class Editor {
   absl::Status CheckTarget(const std::string& name, bool replace) const;
   // Deletes all that the overlay has, lets `fill` write what it has now, and commits. Without `fill` the
   // overlay is no longer stored.
-  absl::Status Replace(const std::string& name, Transaction& transaction,
-                       const std::function<absl::StatusOr<Edits>(Batch&)>& fill = nullptr);
+  absl::Status Replace(const std::string& name, Transaction& transaction, const Fill& fill = nullptr);
+  // The same, but leaves it to the caller to tell the object store.
+  absl::Status ReplaceRecords(const std::string& name, Transaction& transaction, const Fill& fill = nullptr);
+  absl::Status EditTerrain(std::span<const v1::ApplyRequest> requests, const View& view,
+                           Transaction& transaction);
+  // 0 if that cannot be read.
+  uint64_t EditedObjects(const std::string& name) const;
   // Adds to the transaction what makes `view` the base, and returns how many level-0 regions differ.
   absl::StatusOr<uint64_t> MakeBase(const TerrainView& view, Transaction& transaction);
 

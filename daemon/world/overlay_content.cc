@@ -17,6 +17,7 @@ absl::Status OverlayContent::Add(const v1::OverlayPart& part) {
     extent_ = extent_.Union(extent);
     return absl::OkStatus();
   }
+  if (part.has_object()) return AddObjectEdit(part.object(), objects_);
   if (!part.has_patch()) {
     return absl::FailedPreconditionError(
         "The overlay has a kind of edit that this daemon does not know. Upgrade the daemon.");

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "daemon/objects/overlay_objects.h"
 #include "daemon/world/patch_index.h"
 #include "vicinity/v1/edit.pb.h"
 
@@ -16,12 +17,14 @@ class OverlayContent {
   // As drafts.
   const std::vector<PatchIndex::Entry>& patches() const { return patches_; }
   const Rect& extent() const { return extent_; }
+  const ObjectEdits& objects() const { return objects_; }
   // Not validated.
   const std::optional<Grid>& grid() const { return grid_; }
 
  private:
   std::vector<PatchIndex::Entry> patches_;
   Rect extent_;
+  ObjectEdits objects_;
   std::optional<Grid> grid_;
 };
 

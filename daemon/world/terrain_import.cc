@@ -55,10 +55,7 @@ absl::StatusOr<std::unique_ptr<TerrainImport>> TerrainImport::Start(World& world
     return absl::InvalidArgumentError(
         absl::StrCat("An import's source has at most ", kMaxNameBytes, " bytes."));
 
-  // An import whose client has just died needs a moment to wind down.
-  std::unique_lock lock(world.import_mutex(), std::chrono::seconds(2));
-  if (!lock)
-    return absl::AbortedError("Another import into this world is under way. Try again when it has ended.");
+  VIC_ASSIGN_OR_RETURN(std::unique_lock<std::timed_mutex> lock, world.LockForImport());
   VIC_RETURN_IF_ERROR(CheckUnedited(world, start.force()));
   VIC_RETURN_IF_ERROR(DeleteOtherGenerations(world));
   const auto current = world.terrain();

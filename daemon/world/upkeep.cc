@@ -17,7 +17,8 @@ constexpr seconds kExpireEvery(60);
 
 }  // namespace
 
-Upkeep::Upkeep(World& world, seconds lease) : world_(world), lease_(lease), thread_([this] { Work(); }) {}
+Upkeep::Upkeep(World& world, seconds lease, std::chrono::milliseconds page_out)
+    : world_(world), lease_(lease), page_out_(page_out), thread_([this] { Work(); }) {}
 
 Upkeep::~Upkeep() {
   const std::shared_ptr<void> pause = world_.collector().Pause();
@@ -27,6 +28,8 @@ Upkeep::~Upkeep() {
   }
   stopped_.notify_all();
   thread_.join();
+  if (const absl::Status stored = world_.objects().Tidy(page_out_); !stored.ok())
+    std::cerr << "The last moves could not be stored: " << stored.message() << "\n";
   world_.SaveDerived().IgnoreError();
 }
 
@@ -44,7 +47,8 @@ void Upkeep::Work() {
   std::unique_lock lock(mutex_);
   while (!stopped_.wait_for(lock, std::min(kSaveEvery, expire_every), [&] { return stopping_; })) {
     lock.unlock();
-    absl::Status status = world_.SaveDerived();
+    absl::Status status = world_.objects().Tidy(page_out_);
+    status.Update(world_.SaveDerived());
     if (due(expired, expire_every)) status.Update(Editor(world_).Expire(lease_.count()));
     if (due(collected, kCollectEvery)) status.Update(world_.collector().Run());
     if (!status.ok() && std::exchange(logged, status.code()) != status.code())

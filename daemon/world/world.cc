@@ -75,20 +75,16 @@ absl::Status World::CreateOverlay(const std::string& name) {
   const std::lock_guard lock(mutex_);
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> known, ReadOverlay(name));
   if (known || name == kBaseOverlay) return absl::OkStatus();
-  store::OverlayRecord record;
-  record.set_modified(UnixSeconds());
-  record.set_renewed(record.modified());
   Batch batch;
-  batch.Put(OverlayKey(name), record.SerializeAsString());
+  PutOverlayRecord(name, {}, batch);
   return store_->Write(batch, Store::Durability::kDurable);
 }
 
-absl::StatusOr<std::optional<store::OverlayRecord>> World::ReadOverlay(const std::string& name) const {
-  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store_->GetRecord(OverlayKey(name)));
-  store::OverlayRecord record;
-  if (bytes && !record.ParseFromString(*bytes))
-    return absl::DataLossError(absl::StrCat("The record of ", OverlayName(name), " is damaged."));
-  return bytes ? std::optional(record) : std::nullopt;
+absl::StatusOr<std::unique_lock<std::timed_mutex>> World::LockForImport() {
+  // An import whose client has just died needs a moment to wind down.
+  std::unique_lock lock(import_mutex_, std::chrono::seconds(2));
+  if (lock) return lock;
+  return absl::AbortedError("Another import into this world is under way. Try again when it has ended.");
 }
 
 std::shared_ptr<void> World::AddClient(const std::string& name) {
@@ -171,7 +167,5 @@ std::shared_ptr<const View> World::Publish(Overlay& overlay, Edits edits,
   const std::lock_guard lock(overlay.mutex_);
   return overlay.view_ = std::move(view);
 }
-
-int64_t UnixSeconds() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
 }  // namespace vicinity

@@ -11,8 +11,10 @@
 #include <vector>
 
 #include "common/os.h"
+#include "daemon/objects/object_store.h"
 #include "daemon/store/store.h"
 #include "daemon/world/collector.h"
+#include "daemon/world/overlay_record.h"
 #include "daemon/world/terrain_view.h"
 
 namespace vicinity {
@@ -70,6 +72,7 @@ class World {
 
   Store& store() const { return *store_; }
   Collector& collector() { return collector_; }
+  ObjectStore& objects() { return objects_; }
   // Null if the world has none.
   std::shared_ptr<const StoredTerrain> terrain() const;
 
@@ -78,7 +81,9 @@ class World {
   // Stores an overlay without edits, unless there is one of that name.
   absl::Status CreateOverlay(const std::string& name);
   // Empty if it is not stored.
-  absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlay(const std::string& name) const;
+  absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlay(const std::string& name) const {
+    return ReadOverlayRecord(*store_, name);
+  }
   // Counts a client of the overlay for as long as the result lives. Never waits for long.
   std::shared_ptr<void> AddClient(const std::string& name);
   uint32_t ClientsOf(const std::string& name) const;
@@ -87,8 +92,8 @@ class World {
 
   // Whoever changes anything holds this, from reading what is there until Commit() returns.
   std::mutex& write_mutex() { return write_mutex_; }
-  // Whoever stages a terrain holds this, and takes it first.
-  std::timed_mutex& import_mutex() { return import_mutex_; }
+  // Whoever stages an import holds this, and takes it first. Aborted if another does.
+  absl::StatusOr<std::unique_lock<std::timed_mutex>> LockForImport();
   // Writes durably, and tells the listener, which must not block.
   absl::Status Commit(Transaction transaction);
   void SetListener(Listener listener);
@@ -109,6 +114,7 @@ class World {
   std::timed_mutex import_mutex_;
   std::mutex write_mutex_;
   Collector collector_{*store_, write_mutex_};
+  ObjectStore objects_{*store_, write_mutex_};
 
   mutable std::mutex clients_mutex_;
   std::multiset<std::string> clients_;
@@ -120,8 +126,5 @@ class World {
   uint64_t last_serial_ = 0;
   Listener listener_;
 };
-
-// As the times in records count.
-int64_t UnixSeconds();
 
 }  // namespace vicinity
