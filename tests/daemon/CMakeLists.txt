@@ -1,5 +1,6 @@
 vicinity_test(pipeline_test
-  SOURCES pipeline_test.cc simulation_test.cc sim/model_client.cc sim/model_world.cc sim/simulation.cc
+  SOURCES object_pipeline_test.cc object_simulation_test.cc pipeline_test.cc simulation_test.cc
+    sim/model_client.cc sim/model_world.cc sim/object_model.cc sim/object_simulation.cc sim/simulation.cc
   LIBRARIES vicinity_pipeline)
 vicinity_test(world_test
   SOURCES collect_test.cc edit_model.cc edit_model_test.cc editor_test.cc world_fixture.cc world_test.cc

@@ -97,7 +97,7 @@ class Play {
       sim_.Reconnect();
     } else if (choice == 12) {
       sim_.stream().SetConcurrentLoads(1 + sim_.Below(8));
-      sim_.stream().SetMaxUnpolled(sim_.Below(6));
+      sim_.stream().credit().SetLimit(sim_.Below(6));
       sim_.SetStreaming(static_cast<StreamingState>(sim_.Below(3) * sim_.Below(2)));
     } else if (choice == 13) {
       if (const ItemKey key = RandomRegion(); sim_.world.items.contains(key)) sim_.Put(key, kRegionBytes);

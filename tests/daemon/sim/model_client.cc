@@ -4,8 +4,8 @@
 
 namespace vicinity::test {
 
-void ModelClient::Begin(Ticket ticket, const ItemKey& key, const Description& description) {
-  wire_.emplace_back([=, this] {
+void ModelClient::Begin(Ticket ticket, const ItemKey& key, const Description& description, const Pose* pose) {
+  wire_.emplace_back([=, this, place = pose == nullptr ? Pose() : *pose] {
     for (const auto& [other, load] : loads_)
       ASSERT_NE(load.key, key) << ItemName(key) << " loads twice at once";
     const DescriptionPtr old = resident.contains(key) ? resident[key] : nullptr;
@@ -15,6 +15,7 @@ void ModelClient::Begin(Ticket ticket, const ItemKey& key, const Description& de
     for (uint32_t part = 0; part < description.parts.size(); ++part) {
       if (old == nullptr || old->parts[part] != description.parts[part]) load.awaited.insert(part);
     }
+    load.pose = place;
     ASSERT_TRUE(loads_.emplace(ticket, load).second);
     CheckRoom(key.kind);
   });
@@ -37,6 +38,7 @@ void ModelClient::Finish(Ticket ticket, bool is_shown) {
     ASSERT_EQ(resident.contains(load.key), update) << ItemName(load.key);
     if (update) retiring.emplace_back(load.key.kind, Room{0, resident[load.key]->bytes});
     resident[load.key] = last_held_[load.key] = load.description;
+    poses[load.key] = load.pose;
     ASSERT_TRUE(is_shown || !shown.contains(load.key)) << ItemName(load.key) << " is hidden by its update";
     if (is_shown) shown.insert(load.key);
     for (const ItemKey& dependency : load.description->dependencies) {
@@ -45,6 +47,32 @@ void ModelClient::Finish(Ticket ticket, bool is_shown) {
           << ItemName(load.key) << " lacks " << ItemName(dependency);
     }
     log.push_back((update ? "update " : "load ") + ItemName(load.key));
+  });
+}
+
+void ModelClient::Move(const ItemKey& key, const Pose& pose) {
+  wire_.emplace_back([=, this] {
+    ASSERT_TRUE(resident.contains(key)) << ItemName(key) << " moves without being resident";
+    ASSERT_FALSE(std::exchange(poses[key], pose) == pose) << ItemName(key) << " moves to where it is";
+    ++unreported_loads;
+    log.push_back("move " + ItemName(key));
+  });
+}
+
+void ModelClient::Holder(ViewerId viewer, const ItemKey& key, bool enters) {
+  wire_.emplace_back([=, this] {
+    ASSERT_TRUE(shown.contains(key)) << ItemName(key) << " enters or leaves unseen";
+    ASSERT_TRUE(enters ? holders[key].insert(viewer).second : holders[key].erase(viewer) == 1)
+        << ItemName(key);
+    if (holders[key].empty()) holders.erase(key);
+    log.push_back((enters ? "enter " : "leave ") + std::to_string(viewer) + " " + ItemName(key));
+    if (!enters) return;
+    ++unreported_loads;
+    for (const ItemKey& dependency : resident[key]->dependencies) {
+      ASSERT_TRUE(ModelClosure(resident, dependency).contains(key) ||
+                  (holders.contains(dependency) && holders[dependency].contains(viewer)))
+          << ItemName(key) << " enters before " << ItemName(dependency);
+    }
   });
 }
 
@@ -59,6 +87,7 @@ void ModelClient::Cancel(Ticket ticket, uint64_t) {
 void ModelClient::Unload(const ItemKey& key) {
   wire_.emplace_back([=, this] {
     ASSERT_TRUE(resident.contains(key)) << ItemName(key) << " unloads twice";
+    ASSERT_FALSE(holders.contains(key)) << ItemName(key) << " unloads before it has left";
     for (const auto& [other, item] : resident) {
       if (other == key || std::ranges::count(item->dependencies, key) == 0) continue;
       ASSERT_FALSE(shown.contains(other)) << ItemName(key) << " unloads under " << ItemName(other);
@@ -83,6 +112,7 @@ void ModelClient::Show(std::span<const ItemKey> show, std::span<const ItemKey> h
         }
         for (const ItemKey& key : hide) {
           ASSERT_EQ(shown.erase(key), 1U) << ItemName(key);
+          ASSERT_FALSE(holders.contains(key)) << ItemName(key) << " is hidden before it has left";
           line += (key == *hide.begin() ? " hide " : " ") + ItemName(key);
         }
         log.push_back(line.substr(1));

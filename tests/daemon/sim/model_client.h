@@ -18,7 +18,9 @@ class ModelClient final : public Output {
   explicit ModelClient(const ModelWorld& world) : world_(world) {}
 
   // These queue on the wire.
-  void Begin(Ticket ticket, const ItemKey& key, const Description& description) override;
+  void Begin(Ticket ticket, const ItemKey& key, const Description& description, const Pose* pose) override;
+  void Move(const ItemKey& key, const Pose& pose) override;
+  void Holder(ViewerId viewer, const ItemKey& key, bool enters) override;
   void Fragment(Ticket ticket, uint32_t part, const Payload& payload) override;
   void Together(uint32_t count) override { largest_together = std::max(largest_together, count); }
   void Finish(Ticket ticket, bool is_shown) override;
@@ -41,13 +43,15 @@ class ModelClient final : public Output {
   Rooms limit;
   std::map<ItemKey, DescriptionPtr> resident;
   std::set<ItemKey> shown;
+  std::map<ItemKey, Pose> poses;
+  std::map<ItemKey, std::set<ViewerId>> holders;
   std::deque<std::pair<ItemKind, Room>> retiring;
   std::map<ViewerId, Box> bounds;
   std::map<ItemKey, absl::Status> failures;
   Progress progress;
   // As in "load region 0/1/2", "show object 0:1 object 0:2 hide object 0:3".
-  uint32_t largest_together = 0;
   std::vector<std::string> log;
+  uint32_t largest_together = 0;
   std::vector<double> waits;
   size_t fragments = 0;
   uint32_t unreported_loads = 0;
@@ -58,6 +62,7 @@ class ModelClient final : public Output {
     DescriptionPtr description;
     Room room;
     std::set<uint32_t> awaited;
+    Pose pose;
   };
 
   void CheckRoom(ItemKind kind) const;

@@ -4,7 +4,7 @@
 
 namespace vicinity::test {
 
-Simulation::Simulation(const Grid& grid, uint64_t seed) : random_(seed) {
+Simulation::Simulation(const Grid& grid, uint64_t seed) : Dice(seed) {
   world.grid = grid;
   world.FillTerrain();
   for (const ItemKind kind : kItemKinds) client.limit[kind] = pools_[kind] = kAmple;
@@ -96,7 +96,7 @@ void Simulation::Tick() {
   }
   if (client.on_wire() < 20) Step();
   client.Apply(Below(40));
-  if (Below(3) == 0) stream_->Polled(std::exchange(client.unreported_loads, 0));
+  if (Below(3) == 0) stream_->credit().Polled(std::exchange(client.unreported_loads, 0));
   for (int count = Below(8); count > 0 && client_releases && !client.retiring.empty(); --count) {
     stream_->Release(client.retiring.front().first, client.retiring.front().second);
     client.retiring.pop_front();

@@ -2,16 +2,16 @@
 
 #include <map>
 #include <memory>
-#include <random>
 
 #include "daemon/stream/client_stream.h"
+#include "tests/daemon/sim/dice.h"
 #include "tests/daemon/sim/model_client.h"
 
 namespace vicinity::test {
 
 // The real pipeline between a model world and a model client, on a simulated clock. Reads are answered late
 // and out of order, and the wire and the client's releases lag, all as the seed decides.
-class Simulation final : public Source {
+class Simulation final : public Source, public Dice {
  public:
   static constexpr Room kAmple = {100000, UINT64_MAX};
 
@@ -41,11 +41,6 @@ class Simulation final : public Source {
   // Returns the client's log since the last call.
   std::vector<std::string> TakeLog() { return std::exchange(client.log, {}); }
 
-  int Below(int limit) { return static_cast<int>(random_() % limit); }
-  double Between(double low, double high) {
-    return low + (high - low) * static_cast<double>(random_() >> 11) * 0x1p-53;
-  }
-
   ClientStream& stream() { return *stream_; }
   const std::map<ViewerId, Viewer>& viewers() const { return viewers_; }
   size_t unanswered() const { return answers_.size(); }
@@ -60,7 +55,6 @@ class Simulation final : public Source {
   // Returns whether it emitted anything.
   bool Step();
 
-  std::mt19937_64 random_;
   Time now_;
   std::unique_ptr<ClientStream> stream_;
   std::vector<std::function<void()>> answers_;
