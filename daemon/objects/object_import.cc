@@ -54,7 +54,8 @@ absl::Status ObjectImport::Add(const v1::ImportedObjects& objects) {
 
 absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_t line,
                                        v1::Object object) const {
-  VIC_ASSIGN_OR_RETURN(const StoredObject before, merge.base_is_empty ? StoredObject{} : merge.base.Get(key));
+  VIC_ASSIGN_OR_RETURN(const StoredObject before,
+                       merge.base_is_empty ? StoredObject{} : merge.base.GetForReplacing(key));
   if (!object.dependencies().empty() || needed_.contains(key) ||
       (before.object && !before.object->dependencies().empty()))
     merge.links.Put(key, object, AtLine(line));

@@ -111,12 +111,16 @@ void ObjectStore::MergeLive(const ObjectTable& table, const PageRequest& request
     const auto shows = [&](const ItemKey& key) {
       return &layer == &own || !table.Mentions(key).value_or(true);
     };
-    for (const auto& [key, live] : layer.live) {
-      if (live.taken != 0 && asked_for(live) && shows(key)) page.objects.push_back(live);
-    }
+    absl::flat_hash_set<ItemKey> listed;
     for (ObjectState& state : page.objects) {
-      if (const auto live = layer.live.find(state.key); live != layer.live.end() && shows(state.key))
-        state = live->second;
+      const auto live = layer.live.find(state.key);
+      if (live == layer.live.end() || !shows(state.key)) continue;
+      state = live->second;
+      listed.insert(state.key);
+    }
+    for (const auto& [key, live] : layer.live) {
+      if (live.taken != 0 && asked_for(live) && !listed.contains(key) && shows(key))
+        page.objects.push_back(live);
     }
   };
   if (!table.is_base()) merge(layers_[kBaseOverlay]);

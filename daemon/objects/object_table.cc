@@ -52,6 +52,14 @@ absl::StatusOr<StoredObject> ObjectTable::Get(const ItemKey& key) const {
   return entry ? Read(key, *entry) : StoredObject{};
 }
 
+absl::StatusOr<StoredObject> ObjectTable::GetForReplacing(const ItemKey& key) const {
+  absl::StatusOr<StoredObject> stored = Get(key);
+  if (!absl::IsDataLoss(stored.status())) return stored;
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, snapshot_->Get(ObjectEntryKey(overlay_, key)));
+  store::ObjectEntry entry;
+  return bytes && Parse(*bytes, entry) ? StoredObject{entry, v1::Object()} : stored;
+}
+
 absl::StatusOr<std::optional<v1::Object>> ObjectTable::GetObject(const ItemKey& key) const {
   VIC_ASSIGN_OR_RETURN(StoredObject stored, Get(key));
   if (!stored.entry && !is_base()) {
@@ -134,7 +142,7 @@ absl::StatusOr<ObjectWriter> ObjectWriter::Start(ObjectTable table, Batch& batch
 absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id,
                                        std::optional<v1::Object> object, uint64_t stamp) {
   if (object) object->clear_transient();
-  VIC_ASSIGN_OR_RETURN(const StoredObject before, table_.Get(key));
+  VIC_ASSIGN_OR_RETURN(const StoredObject before, table_.GetForReplacing(key));
   StoredObject after = {.object = std::move(object)};
   store::ObjectEntry entry;
   entry.set_stamp(stamp);
@@ -149,7 +157,7 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
     entry.set_created(!before.entry || before.entry->created());
     kept = after.object || !entry.created();
   } else {
-    VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().Get(key));
+    VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
     entry.set_original(before.entry ? before.entry->original() : base.hash());
     kept = hash != base.hash();
     if (!kept && !before.entry) return false;

@@ -33,6 +33,8 @@ class ObjectTable {
   absl::StatusOr<store::ObjectSummary> Summary() const;
   absl::StatusOr<bool> Mentions(const ItemKey& key) const;
   absl::StatusOr<StoredObject> Get(const ItemKey& key) const;
+  // The same, but a damaged object reads as one with no fields, so that it can be replaced.
+  absl::StatusOr<StoredObject> GetForReplacing(const ItemKey& key) const;
   // Its own, or the base's if it does not mention it.
   absl::StatusOr<std::optional<v1::Object>> GetObject(const ItemKey& key) const;
   // Adds those of its objects that depend on `key` directly.

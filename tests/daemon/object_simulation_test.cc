@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/daemon/sim/object_simulation.h"
+#include "tests/support/seeds.h"
 
 namespace vicinity::test {
 namespace {
@@ -113,11 +114,8 @@ class Scenario {
   glm::dvec3 centre_{0};
 };
 
-// VICINITY_SEEDS runs more.
 void ForEachSeed(std::optional<ObjectPolicy> policy, const std::function<void(Scenario&)>& run) {
-  const char* const asked = std::getenv("VICINITY_SEEDS");
-  const uint64_t seeds = asked == nullptr ? 6 : std::stoul(asked);
-  for (uint64_t seed = 1; seed <= seeds && !testing::Test::HasFailure(); ++seed) {
+  for (uint64_t seed = 1; seed <= SeedCount(6) && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Scenario scenario(seed, policy);
     run(scenario);
