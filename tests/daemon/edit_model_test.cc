@@ -8,6 +8,7 @@
 #include <random>
 
 #include "tests/daemon/world_fixture.h"
+#include "tests/support/seeds.h"
 
 namespace vicinity::test {
 namespace {
@@ -231,8 +232,7 @@ class Play {
 };
 
 TEST(EditModel, EveryViewMatchesAtEveryLevel) {
-  const char* chosen = std::getenv("VICINITY_SEEDS");
-  const uint64_t seeds = chosen != nullptr ? std::stoull(chosen) : 12;
+  const uint64_t seeds = SeedCount(12);
   std::set<std::string> seen;
   for (uint64_t seed = 1; seed <= seeds && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

@@ -1,5 +1,6 @@
 // Random play against the brute-force model. A failure names its seed; VICINITY_SEEDS=N tries more of them.
 #include "tests/daemon/sim/simulation.h"
+#include "tests/support/seeds.h"
 
 #include <gtest/gtest.h>
 
@@ -118,8 +119,7 @@ class Play {
 };
 
 void PlaySeeds(bool tight_pools) {
-  const char* chosen = std::getenv("VICINITY_SEEDS");
-  const uint64_t seeds = chosen != nullptr ? std::stoull(chosen) : 250;
+  const uint64_t seeds = SeedCount(250);
   std::set<std::string> seen;
   for (uint64_t seed = 1; seed <= seeds && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
