@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "absl/container/flat_hash_set.h"
 #include "daemon/objects/object_links.h"
 #include "daemon/store/record_stage.h"
 #include "daemon/world/world.h"

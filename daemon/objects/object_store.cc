@@ -69,7 +69,7 @@ absl::StatusOr<ObjectStore::Live> ObjectStore::ReadUnder(const ObjectTable& tabl
   if (!stored.entry && !table.is_base()) {
     if (const auto base = layers_.find(kBaseOverlay); base != layers_.end()) {
       if (const auto live = base->second.live.find(key); live != base->second.live.end())
-        return Live{{live->second}};
+        return Live{{key, live->second.body, live->second.pose}};
     }
     VIC_ASSIGN_OR_RETURN(stored.object, table.Base().GetObject(key));
   }
