@@ -1,5 +1,6 @@
 #include "sdk/src/move_queue.h"
 
+#include <algorithm>
 #include <bit>
 #include <new>
 #include <thread>
@@ -7,15 +8,19 @@
 #include "absl/hash/hash.h"
 
 namespace vicinity::sdk {
+namespace {
+
+constexpr size_t kFewestMoves = 256;
+
+}  // namespace
 
 MoveQueue::Added MoveQueue::Add(const Move& move) {
   Buffer& buffer = *open_.exchange(nullptr, std::memory_order_acquire);
   Added added = buffer.moves.empty() ? Added::kFirst : Added::kMore;
-  if (uint32_t& place = buffer.PlaceOf(move.key); place != 0) {
+  if (const uint32_t place = buffer.PlaceOf(move.key); place != 0) {
     buffer.moves[place - 1].pose = move.pose;
   } else if (buffer.moves.size() < limit_) {
-    buffer.moves.push_back(move);
-    place = static_cast<uint32_t>(buffer.moves.size());
+    buffer.Add(move);
   } else {
     added = Added::kFull;
   }
@@ -51,15 +56,24 @@ uint32_t& MoveQueue::Buffer::PlaceOf(const ItemKey& key) {
   }
 }
 
-void MoveQueue::Buffer::Reserve(uint32_t count) {
-  moves.reserve(count);
-  places = std::pmr::vector<uint32_t>(std::bit_ceil(2 * moves.capacity()), places.get_allocator());
-  for (uint32_t index = 0; index < moves.size(); ++index) PlaceOf(moves[index].key) = index + 1;
+void MoveQueue::Buffer::Add(const Move& move) {
+  moves.push_back(move);
+  const bool grows = 2 * moves.size() > places.size();
+  if (grows) places.assign(2 * places.size(), 0);
+  for (size_t index = grows ? 0 : moves.size() - 1; index < moves.size(); ++index)
+    PlaceOf(moves[index].key) = static_cast<uint32_t>(index + 1);
 }
 
-// Last in, first out, so that each is still found.
+void MoveQueue::Buffer::Reserve(uint32_t count) {
+  moves.reserve(count);
+  places.reserve(std::bit_ceil(2 * std::max<size_t>(count, kFewestMoves)));
+  if (places.empty()) Clear();
+}
+
+// The next batch is likely to be about as large.
 void MoveQueue::Buffer::Clear() {
-  for (; !moves.empty(); moves.pop_back()) PlaceOf(moves.back().key) = 0;
+  places.assign(std::bit_ceil(2 * std::max(moves.size(), kFewestMoves)), 0);
+  moves.clear();
 }
 
 }  // namespace vicinity::sdk

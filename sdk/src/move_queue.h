@@ -36,11 +36,13 @@ class MoveQueue {
 
     // Holds the index of its move plus 1, or 0 if there is none.
     uint32_t& PlaceOf(const ItemKey& key);
+    void Add(const Move& move);
     void Reserve(uint32_t count);
     void Clear();
 
     Moves moves;
-    // An open hash table. Unlike Abseil's, it keeps its memory when cleared.
+    // An open hash table, at most half full. It grows within its capacity, so a few moves touch little
+    // memory.
     std::pmr::vector<uint32_t> places;
   };
 

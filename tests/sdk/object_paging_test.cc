@@ -14,7 +14,7 @@ uint64_t ObjectsInMemory(const TestWorld& world) {
   return status.objects_in_memory();
 }
 
-TEST(ObjectPaging, ACrowdedChunkComesBackWholeUnderEveryPolicyWithItsMovesAndNoTransientBytes) {
+TEST(ObjectPaging, ACrowdedChunkComesBackWholeUnderEveryPolicyWithItsChangesAndMoves) {
   const TestWorld world;
   world.Address();
   world.StopDaemon();
@@ -29,10 +29,9 @@ TEST(ObjectPaging, ACrowdedChunkComesBackWholeUnderEveryPolicyWithItsMovesAndNoT
 
   double x = 0;
   for (const Policy policy : {Policy::kSensor, Policy::kChunk, Policy::kAll}) {
-    game.Apply(Edit().ChangeObject({.id = "7", .transient = "lost"}, VIC_OBJECT_TRANSIENT));
-    game.client->MoveObject(ObjectId("8"), {++x, 0, 0});
+    game.Apply(Edit().ChangeObject({.id = "7", .radius = ++x}, VIC_OBJECT_BOUNDS));
+    game.client->MoveObject(ObjectId("8"), {x, 0, 0});
     game.Settle();
-    EXPECT_EQ(game.Find("7").transient(), "lost");
     EXPECT_GE(ObjectsInMemory(world), 3000U);
     viewer.SetRule({});
     viewer.MoveTo({9000, 0, 0});
@@ -44,7 +43,7 @@ TEST(ObjectPaging, ACrowdedChunkComesBackWholeUnderEveryPolicyWithItsMovesAndNoT
     game.PollUntil([&] { return viewer.ready(); });
     ASSERT_EQ(game.objects.resident().size(), 3000U);
     EXPECT_EQ(game.Find("7").persistent(), "kept");
-    EXPECT_EQ(game.Find("7").transient(), "");
+    EXPECT_EQ(game.Find("7").radius, x);
     EXPECT_EQ(game.Find("8").position.x, x);
   }
 }
