@@ -43,7 +43,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
       required_radius_ = scope_.grid ? RequiredRadius(*scope_.grid, reach_) : reach_.required_radius;
       changed = true;
     }
-    changed |= !watches_.empty() &&
+    changed |= space_.has_objects() && !watches_.empty() &&
                glm::distance(position_, refreshed_at_) > std::clamp(slack_ / 4, kLeastStep, kMostStep);
     if (changed) refreshed_at_ = position_;
     woken_ = false;
@@ -143,7 +143,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
     return old;
   }
 
-  // Returns whether any claim changed.
+  // Returns whether it dropped a member that may have held the bounds back.
   bool Decide(SetClaim set) {
     bool changed = false;
     const auto decide = [&](const ItemKey& key, const ObjectNode* node) {
@@ -154,13 +154,12 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
                             return watch->Chooses(*node, before);
                           });
       if (chosen == was) return;
-      changed = true;
       if (chosen) {
         members_.insert(key);
         unconfirmed_.insert(key);
       } else {
         members_.erase(member);
-        unconfirmed_.erase(key);
+        changed |= unconfirmed_.erase(key) > 0;
       }
       set(key, chosen ? Strength::kWant : Strength::kNone);
     };

@@ -176,12 +176,11 @@ TEST_P(ObjectSimulationTest, AViewerIsNeverReadyWithoutTheObjectsBesideIt) {
   });
 }
 
+const std::array kNames = {"Sensor", "Chunk", "All", "Combined"};
 INSTANTIATE_TEST_SUITE_P(Policies, ObjectSimulationTest,
                          testing::Values(ObjectPolicy::kSensor, ObjectPolicy::kChunk, ObjectPolicy::kAll,
                                          std::nullopt),
-                         [](const auto& each) {
-                           return std::array{"Sensor", "Chunk", "All", "Combined"}[each.index];
-                         });
+                         [](const auto& each) { return kNames[each.index]; });
 
 }  // namespace
 }  // namespace vicinity::test
