@@ -12,6 +12,7 @@ add_library(vicinity_cli_core STATIC
 target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command_line nlohmann_json::nlohmann_json)
 
 add_subdirectory(import)
+add_subdirectory(objects)
 
 add_executable(vicinity_import import/main.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_terrain_files)
@@ -19,9 +20,9 @@ set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 add_subdirectory(recipe)
 
 add_executable(vicinity_cli
-  commands/fly.cc commands/generate.cc commands/info.cc commands/metrics.cc commands/overlay.cc commands/probe.cc
-  commands/status.cc commands/stop.cc flight.cc main.cc probe/edits.cc probe/events.cc probe/probe.cc probe/replies.cc
-  probe/settings.cc sdk_client.cc)
+  commands/fly.cc commands/generate.cc commands/import_objects.cc commands/info.cc commands/metrics.cc
+  commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/edits.cc
+  probe/events.cc probe/probe.cc probe/replies.cc probe/settings.cc sdk_client.cc)
 target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)
 add_dependencies(vicinity_cli vicinity_import)

@@ -120,6 +120,23 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
   return WithDaemon(globals, /*create=*/true, upload);
 }
 
+absl::StatusOr<v1::ImportObjectsResponse> AddObjects(const Globals& globals, const ObjectFiller& fill,
+                                                     bool force) {
+  bool begun = false;
+  const auto guarded_fill = [&](v1::ImportedObjects& batch) {
+    begun = true;
+    VIC_RETURN_IF_ERROR(fill(batch));
+    return batch.objects().empty() && globals.before_commit ? globals.before_commit() : absl::OkStatus();
+  };
+  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportObjectsResponse> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    auto stored = UploadObjects(address, guarded_fill, force);
+    if (begun && absl::IsUnavailable(stored.status())) return absl::AbortedError(stored.status().message());
+    return stored;
+  };
+  return WithDaemon(globals, /*create=*/true, upload);
+}
+
 absl::Status WithEditClient(const Globals& globals,
                             const std::function<absl::Status(EditClient&, const v1::Attempt&)>& call) {
   v1::Attempt attempt;

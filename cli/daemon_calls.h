@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "cli/globals.h"
 #include "common/edit_client.h"
+#include "common/object_upload.h"
 #include "common/terrain_upload.h"
 #include "vicinity/v1/inspect.pb.h"
 
@@ -29,6 +30,10 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
                                                          const std::vector<LayerSpec>& layers,
                                                          const RegionFiller& fill,
                                                          const UploadOptions& options);
+
+// UploadObjects(), which creates the world if need be. `fill` is never asked to start again.
+absl::StatusOr<v1::ImportObjectsResponse> AddObjects(const Globals& globals, const ObjectFiller& fill,
+                                                     bool force);
 
 // Makes one call. If that has to be made again, it gets the same attempt.
 absl::Status WithEditClient(const Globals& globals,

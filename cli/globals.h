@@ -13,7 +13,8 @@ struct Globals {
   std::string world;
   std::string address;
   bool json = false;
-  // If set, ReplaceTerrain() calls it once the last region has been filled. An error leaves the old terrain.
+  // If set, ReplaceTerrain() and AddObjects() call it once all has been read. An error leaves the world as it
+  // was.
   std::function<absl::Status()> before_commit;
 
   // A usage error unless exactly one of `world` and `address` is given, and well formed.

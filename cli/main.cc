@@ -6,7 +6,7 @@
 
 namespace {
 
-// Importing is a program of its own, because loading GDAL takes longer than most commands do.
+// Importing terrain is a program of its own, because loading GDAL takes longer than most commands do.
 absl::Status RunImporter(std::vector<std::string> arguments) {
   arguments[0] = vicinity::os::FindProgram("vicinity-import");
   if (arguments[0].empty()) {
@@ -21,8 +21,9 @@ int main(int argc, char** argv) {
   namespace cli = vicinity::cli;
   cli::Globals globals;
   vicinity::Command program = cli::MakeProgram(globals);
-  cli::AddImport(program, globals,
-                 [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  vicinity::Command import = cli::AddImport(
+      program, globals, [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  cli::AddImportObjects(import, globals);
   cli::AddApply(program, globals, [&](const cli::ApplyOptions&) { return RunImporter({argv, argv + argc}); });
   cli::AddExport(program, globals,
                  [&](const cli::ExportOptions&) { return RunImporter({argv, argv + argc}); });

@@ -1,6 +1,5 @@
 #include <memory>
 
-#include "cli/arguments.h"
 #include "cli/commands/commands.h"
 #include "proto/status_macros.h"
 
@@ -15,12 +14,15 @@ void AddApply(Command& program, const Globals& globals,
                                        "  [terrain]   # the options of `import terrain`, with underscores\n"
                                        "  file = \"island.png\"\n"
                                        "  spacing = 2\n"
-                                       "  height_range = [-100, 900]");
+                                       "  height_range = [-100, 900]\n"
+                                       "  [[objects]]\n"
+                                       "  file = \"village.csv\"");
   command.Option("RECIPE", "PATH", options->recipe, "A TOML file; the paths in it start from its folder");
   command.Require("RECIPE");
   command.Flag("--watch", options->watch, "Apply again whenever the recipe or a source is saved");
   command.Flag("--dry-run", options->dry_run, "Check the recipe and say what would change");
-  AddForce(command, options->force);
+  command.Flag("--force", options->force,
+               "Replace terrain and objects that have committed edits, which are lost");
   command.Action([&globals, options, apply]() -> absl::Status {
     if (options->recipe.empty()) return UsageError("Name a recipe.");
     if (!options->dry_run || !globals.target().empty()) VIC_RETURN_IF_ERROR(globals.CheckTarget());

@@ -12,13 +12,15 @@
 namespace vicinity::cli {
 
 // Both programs parse `import`, and differ in what they do with the options once those are checked.
-void AddImport(Command& program, const Globals& globals,
-               const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
+// Returns `import` itself.
+Command AddImport(Command& program, const Globals& globals,
+                  const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
 // The same goes for `apply` and `export`.
 void AddApply(Command& program, const Globals& globals,
               const std::function<absl::Status(const ApplyOptions&)>& apply);
 void AddExport(Command& program, const Globals& globals,
                const std::function<absl::Status(const ExportOptions&)>& export_terrain);
+void AddImportObjects(Command& import, const Globals& globals);
 void AddGenerate(Command& program, const Globals& globals);
 void AddOverlay(Command& program, const Globals& globals);
 void AddInfo(Command& program, const Globals& globals);

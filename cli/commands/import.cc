@@ -137,17 +137,17 @@ absl::StatusOr<TerrainOptions> Parse(const TerrainArguments& arguments) {
 
 }  // namespace
 
-void AddImport(Command& program, const Globals& globals,
-               const std::function<absl::Status(const TerrainOptions&)>& import_terrain) {
+Command AddImport(Command& program, const Globals& globals,
+                  const std::function<absl::Status(const TerrainOptions&)>& import_terrain) {
   const auto arguments = std::make_shared<TerrainArguments>();
-  Command command =
-      program
-          .Subcommand("import", "Bring files into the world", "vicinity -w whites import terrain N44W072.hgt")
-          .Subcommand("terrain",
-                      "Replace the terrain with GeoTIFF, .hgt, PNG, RAW, EXR, Terrain3D regions and more",
-                      "vicinity -w whites import terrain N44W072.hgt\n"
-                      "  vicinity -w island import terrain island.png --spacing 2 --height-range -100,900\n"
-                      "  vicinity -w demo import terrain project/demo/data");
+  Command import = program.Subcommand("import", "Bring files into the world",
+                                      "vicinity -w whites import terrain N44W072.hgt\n"
+                                      "  vicinity -w whites import objects huts.csv");
+  Command command = import.Subcommand(
+      "terrain", "Replace the terrain with GeoTIFF, .hgt, PNG, RAW, EXR, Terrain3D regions and more",
+      "vicinity -w whites import terrain N44W072.hgt\n"
+      "  vicinity -w island import terrain island.png --spacing 2 --height-range -100,900\n"
+      "  vicinity -w demo import terrain project/demo/data");
   command.Option("FILE", "PATH", arguments->files,
                  "A heightmap, georeferenced tiles or Terrain3D regions, or a folder of those");
   command.Require("FILE");
@@ -176,6 +176,7 @@ void AddImport(Command& program, const Globals& globals,
     if (!options.dry_run) VIC_RETURN_IF_ERROR(globals.CheckTarget());
     return import_terrain(options);
   });
+  return import;
 }
 
 }  // namespace vicinity::cli

@@ -15,7 +15,7 @@ absl::Status ShowInfo(const Globals& globals) {
   if (globals.json) {
     return Print(Json::Object({{"terrain", info.has_terrain() ? TerrainJson(info.terrain()) : nullptr},
                                {"areas", Json::Array()},
-                               {"objects", 0},
+                               {"objects", info.objects()},
                                {"instances", 0},
                                {"format_version", info.format_version()}})
                      .Line());
@@ -24,7 +24,8 @@ absl::Status ShowInfo(const Globals& globals) {
       Field("World", absl::StrCat(globals.target(), " (format ", info.format_version(), ")")) +
       (info.has_terrain()
            ? TerrainText(info.terrain())
-           : Field("Terrain", "none; add some with `vicinity import terrain` or `vicinity generate`")));
+           : Field("Terrain", "none; add some with `vicinity import terrain` or `vicinity generate`")) +
+      Field("Objects", info.objects() == 0 ? "none" : absl::StrCat(info.objects())));
 }
 
 }  // namespace

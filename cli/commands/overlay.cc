@@ -42,9 +42,9 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
     return absl::OkStatus();
   }));
   Json overlays = Json::Array();
-  std::string text = list.overlays().empty()
-                         ? "There are no overlays."
-                         : absl::StrFormat("%-19s  %14s  %7s  Name", "Modified", "Edited samples", "Clients");
+  std::string text = list.overlays().empty() ? "There are no overlays."
+                                             : absl::StrFormat("%-19s  %14s  %14s  %7s  Name", "Modified",
+                                                               "Edited samples", "Edited objects", "Clients");
   for (const v1::Overlay& overlay : list.overlays()) {
     const absl::Time modified = absl::FromUnixSeconds(overlay.modified());
     overlays.Append(
@@ -52,12 +52,21 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
                       {"scratch", IsScratch(overlay.name())},
                       {"modified", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", modified, absl::UTCTimeZone())},
                       {"edited_samples", overlay.edited_samples()},
+                      {"edited_objects", overlay.edited_objects()},
                       {"clients", overlay.clients()}}));
-    absl::StrAppendFormat(&text, "\n%s  %14d  %7d  %s",
+    absl::StrAppendFormat(&text, "\n%s  %14d  %14d  %7d  %s",
                           absl::FormatTime("%Y-%m-%d %H:%M:%S", modified, absl::LocalTimeZone()),
-                          overlay.edited_samples(), overlay.clients(), PlainText(overlay.name()));
+                          overlay.edited_samples(), overlay.edited_objects(), overlay.clients(),
+                          PlainText(overlay.name()));
   }
   return Report(globals, Json::Object({{"overlays", overlays}}), text);
+}
+
+std::string ChangesText(const v1::CommitOverlayResponse& response) {
+  std::string regions = FormatCount(response.changed_regions(), "region");
+  std::string objects = FormatCount(response.changed_objects(), "object");
+  if (response.changed_objects() == 0) return regions;
+  return response.changed_regions() == 0 ? objects : absl::StrCat(regions, " and ", objects);
 }
 
 absl::Status Commit(const Globals& globals, const Arguments& arguments) {
@@ -71,13 +80,14 @@ absl::Status Commit(const Globals& globals, const Arguments& arguments) {
         VIC_ASSIGN_OR_RETURN(response, daemon.Commit(request));
         return absl::OkStatus();
       }));
-  return Report(globals,
-                Json::Object({{"overlay", arguments.name},
-                              {"changed_regions", response.changed_regions()},
-                              {"extended", response.extended()}}),
-                absl::StrCat("Committed ", OverlayName(arguments.name), ", which changed ",
-                             FormatCount(response.changed_regions(), "region"), " of the base",
-                             response.extended() ? " and extended it." : "."));
+  return Report(
+      globals,
+      Json::Object({{"overlay", arguments.name},
+                    {"changed_regions", response.changed_regions()},
+                    {"changed_objects", response.changed_objects()},
+                    {"extended", response.extended()}}),
+      absl::StrCat("Committed ", OverlayName(arguments.name), ", which changed ", ChangesText(response),
+                   " of the base", response.extended() ? " and extended it." : "."));
 }
 
 absl::Status Discard(const Globals& globals, const Arguments& arguments) {
@@ -167,7 +177,7 @@ void AddOverlay(Command& program, const Globals& globals) {
   list.Flag("--all", arguments->all, "Include the scratch overlays of games");
   list.Action([&globals, arguments] { return List(globals, *arguments); });
   add("commit", "Fold an overlay into the base, and delete it", " draft", Commit)
-      .Flag("--force", arguments->force, "Overwrite newer changes to the same samples");
+      .Flag("--force", arguments->force, "Overwrite newer changes to the same samples or objects");
   add("discard", "Delete an overlay", " draft", Discard);
   add("copy", "Copy an overlay to another name", " draft draft-2", Copy, "TO", "The copy's name")
       .Flag("--force", arguments->force, kReplace);

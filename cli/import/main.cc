@@ -1,4 +1,4 @@
-// vicinity-import: what `vicinity import`, `apply` and `export` become, with the same arguments.
+// vicinity-import: what `vicinity import terrain`, `apply` and `export` become, with the same arguments.
 #include "cli/commands/commands.h"
 #include "cli/export/export_terrain.h"
 #include "cli/import/import_terrain.h"

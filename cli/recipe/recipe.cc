@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/output.h"
+#include "cli/recipe/objects_step.h"
 #include "cli/recipe/suggestion.h"
 #include "cli/recipe/terrain_step.h"
 #include "cli/recipe/toml_file.h"
@@ -24,6 +25,7 @@ struct Table {
 // In the order in which they are applied.
 constexpr auto kTables = std::to_array<Table>({
     {"terrain", "[terrain]", MakeTerrainStep},
+    {"objects", "[[objects]]", MakeObjectsStep},
 });
 
 absl::Status UnknownTable(const Value& value) {

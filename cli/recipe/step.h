@@ -30,4 +30,9 @@ class Step {
   virtual absl::StatusOr<ApplyReport> Apply(const Globals& globals, const ApplyOptions& options) const = 0;
 };
 
+inline absl::Status ChangedWhileRead(const std::string& path) {
+  return absl::AbortedError(
+      path + " changed while it was being read, so nothing was stored. Apply again once it is saved.");
+}
+
 }  // namespace vicinity::cli

@@ -4,6 +4,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 namespace vicinity::cli {
 namespace {
@@ -52,6 +54,13 @@ std::optional<std::string> Suggest(const std::string& typed, const std::vector<s
     }
   }
   return best;
+}
+
+absl::Status UnknownKey(const char* heading, const Value& value, const std::vector<std::string>& known) {
+  const std::optional<std::string> near = Suggest(value.key, known);
+  return value.place.Error(absl::StrCat(heading, " has no key \"", value.key, "\". ",
+                                        near ? absl::StrCat("Did you mean ", *near, "?")
+                                             : absl::StrCat("It takes ", absl::StrJoin(known, ", "), ".")));
 }
 
 }  // namespace vicinity::cli

@@ -112,9 +112,7 @@ class TerrainStep final : public Step {
     const std::vector<std::string> sources = Sources();
     std::optional<std::string> changed = FirstDifference(digests, DigestsOf(sources));
     if (!changed) changed = FirstDifference(stamps, StampsOf(sources));
-    if (!changed) return absl::OkStatus();
-    return absl::AbortedError(absl::StrCat(
-        *changed, " changed while it was being read, so nothing was stored. Apply again once it is saved."));
+    return changed ? ChangedWhileRead(*changed) : absl::OkStatus();
   }
 
   // Puts an error of the importer at the key of the file that it names first, else at that of the heights.

@@ -168,13 +168,10 @@ constexpr auto kKeys = std::to_array<Key>({
 
 bool IsKey(const std::string& name) { return std::ranges::count(kKeys, name, &Key::name) > 0; }
 
-absl::Status UnknownKey(const Value& value) {
+std::vector<std::string> KeyNames() {
   std::vector<std::string> names(kKeys.size());
   std::ranges::transform(kKeys, names.begin(), &Key::name);
-  const std::optional<std::string> near = Suggest(value.key, names);
-  return value.place.Error(absl::StrCat("[terrain] has no key \"", value.key, "\". ",
-                                        near ? absl::StrCat("Did you mean ", *near, "?")
-                                             : absl::StrCat("It takes ", absl::StrJoin(names, ", "), ".")));
+  return names;
 }
 
 }  // namespace
@@ -187,7 +184,7 @@ absl::StatusOr<TerrainTable> ParseTerrainTable(const Value& table) {
   TerrainOptions& options = terrain.options;
   for (const Value& value : table.items) {
     const auto key = std::ranges::find(kKeys, value.key, &Key::name);
-    if (key == kKeys.end()) return UnknownKey(value);
+    if (key == kKeys.end()) return UnknownKey("[terrain]", value, KeyNames());
     VIC_RETURN_IF_ERROR(key->parse(value, options));
   }
   const Value* files = table.Find("file") != nullptr ? table.Find("file") : table.Find("files");
