@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -81,6 +82,11 @@ class Flight {
       VIC_RETURN_IF_ERROR(Poll());
       if (!has_ground) log_.first_ground_ms = MillisecondsSince(start);
       has_ground = FollowGround(position);
+      if (const Stats stats = client_.stats();
+          stats.settled != 0 && stats.over_budget != 0 && !viewer_.ready()) {
+        return absl::ResourceExhaustedError("What the viewer requires at the start does not fit. " +
+                                            over_budget_);
+      }
     }
     log_.ready_ms = MillisecondsSince(start);
     return absl::OkStatus();
@@ -117,6 +123,12 @@ class Flight {
     poll_us_.push_back(1000 * MillisecondsSince(start));
     for (const Event& event : events) {
       if (event.type == VIC_EVENT_ERROR) return absl::FailedPreconditionError(event.message);
+      if (event.type == VIC_EVENT_OVER_BUDGET && std::exchange(over_budget_, event.message).empty())
+        Warn(over_budget_);
+      Traffic& traffic = event.HasObject() ? log_.objects : log_.regions;
+      if (event.type == VIC_EVENT_LOAD) ++traffic.loads;
+      if (event.type == VIC_EVENT_UPDATE) ++traffic.updates;
+      if (event.type == VIC_EVENT_UNLOAD) ++traffic.unloads;
     }
     return absl::OkStatus();
   }
@@ -132,8 +144,8 @@ class Flight {
     const Stats stats = client_.stats();
     const char* state = stats.connected == 0 ? "  no daemon" : viewer_.ready() ? "" : "  not ready";
     return absl::StrFormat("%4.1f s %8s  ground %4.0f m  %3d resident  %3d loads %9s%s", seconds,
-                           FormatMetres(std::round(metres)), ground_, stats.resident_regions, stats.loads,
-                           FormatBytes(stats.received_bytes), state);
+                           FormatMetres(std::round(metres)), ground_, stats.resident_regions,
+                           log_.regions.loads, FormatBytes(stats.received_bytes), state);
   }
 
   Client& client_;
@@ -141,6 +153,7 @@ class Flight {
   FlightLog& log_;
   Path path_;
   double ground_ = 0;
+  std::string over_budget_;  // The latest complaint.
   std::vector<double> poll_us_;
 };
 
@@ -151,7 +164,7 @@ absl::StatusOr<FlightLog> Fly(Client& client, const FlightPlan& plan, Viewer& vi
   if (!terrain) {
     return absl::FailedPreconditionError(
         "The world has no terrain to fly over. Add some with `vicinity import terrain` or `vicinity "
-        "generate`.");
+        "generate`, or visit its objects with `vicinity probe`.");
   }
   FlightLog log;
   log.frames = std::max<int64_t>(1, std::llround(plan.seconds * kFramesPerSecond));
@@ -160,12 +173,14 @@ absl::StatusOr<FlightLog> Fly(Client& client, const FlightPlan& plan, Viewer& vi
   log.speed = plan.speed.value_or(SuitableSpeed(*terrain, log.seconds));
   viewer = client.AddViewer({.distance = log.distance}, "flight");
   VIC_RETURN_IF_ERROR(FromSdk(viewer.status()));
+  // It takes the objects below it, however high it flies.
+  VIC_RETURN_IF_ERROR(FromSdk(viewer.SetRule({.dimensions = 2})));
 
   Flight flight(client, viewer, *terrain, log);
   VIC_RETURN_IF_ERROR(flight.Load());
   VIC_RETURN_IF_ERROR(flight.Cross());
   log.stats = client.stats();
-  log.decoded_bytes = (log.stats.loads + log.stats.updates) * terrain->slot_bytes;
+  log.decoded_bytes = (log.regions.loads + log.regions.updates) * terrain->slot_bytes;
   return log;
 }
 

@@ -16,6 +16,12 @@ struct FlightPlan {
   std::optional<double> speed;  // Metres a second.
 };
 
+struct Traffic {
+  uint64_t loads = 0;
+  uint64_t updates = 0;
+  uint64_t unloads = 0;
+};
+
 struct FlightLog {
   uint32_t distance = 0;
   double speed = 0;
@@ -30,7 +36,9 @@ struct FlightLog {
   double worst_poll_us = 0;
   double median_poll_us = 0;
   Stats stats{};
-  uint64_t decoded_bytes = 0;
+  Traffic regions;
+  Traffic objects;
+  uint64_t decoded_bytes = 0;  // Of regions.
 };
 
 // Flies `viewer`, which it adds to `client`, and shows its progress. The viewer is left where the flight

@@ -20,7 +20,7 @@ absl::Status FromSdk(const Status& status) {
 }
 
 absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, const char* name,
-                                                      const std::string& overlay,
+                                                      const std::string& overlay, uint32_t object_slots,
                                                       const EventHandler& on_event) {
   VIC_RETURN_IF_ERROR(globals.CheckTarget());
   std::string error;
@@ -28,7 +28,8 @@ absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, co
                                                     .address = globals.address,
                                                     .name = name,
                                                     .overlay = overlay,
-                                                    .viewer = {.distance = 0, .hysteresis = 0, .levels = 1}},
+                                                    .viewer = {.distance = 0, .hysteresis = 0, .levels = 1},
+                                                    .settings = {.object_slots = object_slots}},
                                                    &error);
   if (client == nullptr) return absl::InvalidArgumentError(error);
 

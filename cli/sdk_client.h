@@ -14,10 +14,10 @@ using EventHandler = std::function<void(const Event&)>;
 
 absl::Status FromSdk(const Status& status);
 
-// Returns a client that is connected and knows the terrain, if there is any. Its pool is the least possible
-// until viewers are added.
+// Returns a client that is connected and knows the terrain, if there is any. Its region pool is the least
+// possible until viewers are added.
 absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, const char* name,
-                                                      const std::string& overlay,
+                                                      const std::string& overlay, uint32_t object_slots,
                                                       const EventHandler& on_event);
 
 }  // namespace vicinity::cli

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 #include <memory>
 
@@ -14,6 +15,8 @@
 
 namespace vicinity::cli {
 namespace {
+
+constexpr uint32_t kMostObjectSlots = 1 << 16;
 
 // Negative if not given.
 struct FlyOptions {
@@ -38,8 +41,10 @@ Json FlightJson(const FlightLog& log, const Memory& memory) {
                        {"frames_without_ground", log.frames_without_ground},
                        {"first_ground_ms", log.first_ground_ms},
                        {"ready_ms", log.ready_ms},
-                       {"loads", log.stats.loads},
-                       {"unloads", log.stats.unloads},
+                       {"loads", log.regions.loads},
+                       {"unloads", log.regions.unloads},
+                       {"object_loads", log.objects.loads},
+                       {"object_unloads", log.objects.unloads},
                        {"received_bytes", log.stats.received_bytes},
                        {"decoded_bytes", log.decoded_bytes},
                        {"region_slots", log.stats.region_slots},
@@ -58,9 +63,14 @@ std::string FlightText(const FlightLog& log, const Memory& memory) {
   text += Field("Start", absl::StrFormat("first ground after %.1f ms, ready after %.1f ms",
                                          log.first_ground_ms, log.ready_ms));
   text += Field("Streamed",
-                absl::StrFormat("%s, %s; %s on the wire, %s decoded", FormatCount(stats.loads, "load"),
-                                FormatCount(stats.unloads, "unload"), FormatBytes(stats.received_bytes),
+                absl::StrFormat("%s, %s; %s on the wire, %s decoded", FormatCount(log.regions.loads, "load"),
+                                FormatCount(log.regions.unloads, "unload"), FormatBytes(stats.received_bytes),
                                 FormatBytes(log.decoded_bytes)));
+  if (log.objects.loads > 0) {
+    text += Field("Objects",
+                  absl::StrFormat("%s, %s; %d resident at the end", FormatCount(log.objects.loads, "load"),
+                                  FormatCount(log.objects.unloads, "unload"), stats.resident_objects));
+  }
   text += Field("Frames", absl::StrFormat("%d at 60 Hz; %d not ready, %d without ground", log.frames,
                                           log.frames_not_ready, log.frames_without_ground));
   text +=
@@ -75,8 +85,11 @@ absl::Status RunFlight(const Globals& globals, const FlyOptions& options) {
   FlightPlan plan = {.seconds = options.seconds};
   if (options.distance >= 0) plan.distance = static_cast<uint32_t>(options.distance);
   if (options.speed >= 0) plan.speed = options.speed;
+  VIC_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, GetInfo(globals));
+  const auto object_slots =
+      static_cast<uint32_t>(std::clamp<uint64_t>(info.objects(), Settings().object_slots, kMostObjectSlots));
   VIC_ASSIGN_OR_RETURN(const std::unique_ptr<Client> client,
-                       ConnectClient(globals, "fly", "", [](const Event&) {}));
+                       ConnectClient(globals, "fly", "", object_slots, [](const Event&) {}));
   // It stays until memory has been measured.
   Viewer viewer;
   VIC_ASSIGN_OR_RETURN(const FlightLog log, Fly(*client, plan, viewer));

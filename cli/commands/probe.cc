@@ -19,14 +19,22 @@ Lines:
   velocity X Y Z    Tell the SDK how it moves, in metres a second
   leave             Remove it
   set NAME VALUE    Of the viewer: distance, shape, levels, hysteresis, required-radius, lookahead
-                    Of the client: slots, streaming, mode, ram-bytes, concurrent-loads, loads-per-poll
+                    Of its objects: interest (all, sensor or chunk), radius, dimensions, tags, without-tags
+                    Of the client: slots, object-slots, object-bytes, streaming, mode, ram-bytes,
+                    concurrent-loads, loads-per-poll
   settle            Poll until nothing is pending
   height X Z        The ground there, from resident regions
-  ready             Whether the ground around the viewer is resident
+  ready             Whether what the viewer requires is resident
   stats, map        The SDK's statistics; the viewer's region map
   edit X Z H        Set the nearest height sample; H may be `hole`. Replies once durable
   add-region X Z H  Add level-0 region X, Z, flat at height H
   remove-region X Z
+  put ID X Y Z [DEPENDENCY...]
+                    Create an object, or set its position and dependencies. Replies once durable
+  remove ID         Delete it
+  move ID X Y Z     A frequent move, which `flush` makes durable
+  claim ID          Hold it wherever it is, until `release ID`
+  object ID         Its fields and holders, if it is resident
   overlay NAME      Switch to an overlay, which is created if need be)";
 
 // A carriage return ends a line too, so CRLF reads as a line and a blank one. False at the end of the input.

@@ -6,7 +6,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "cli/arguments.h"
 #include "cli/probe/probe.h"
 #include "cli/sdk_client.h"
@@ -52,7 +51,7 @@ Probe::Reply Probe::RemoveRegion(Arguments arguments) {
 }
 
 Probe::Reply Probe::Switch(Arguments arguments) {
-  return Await(client_->SwitchOverlay(absl::StrJoin(arguments, " ").c_str(), VIC_OVERLAY_CREATE));
+  return Await(client_->SwitchOverlay(arguments[0].c_str(), VIC_OVERLAY_CREATE));
 }
 
 Probe::Reply Probe::Await(const Request& request) {

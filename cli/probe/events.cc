@@ -3,6 +3,7 @@
 #include <array>
 
 #include "absl/strings/str_cat.h"
+#include "cli/probe/replies.h"
 
 namespace vicinity::cli {
 namespace {
@@ -12,13 +13,26 @@ const char* KindOf(const Event& event) {
   return kNames[event.item.kind < kNames.size() ? event.item.kind : 0];
 }
 
-std::string IdOf(const Event& event) {
+// Null for an error about objects, whose message names them.
+Json IdOf(const Event& event) {
+  if (event.HasObject()) return event.object().id;
+  if (event.item.kind != VIC_KIND_REGION) return nullptr;
   return absl::StrCat(event.region.level, "/", event.region.x, "/", event.region.z);
 }
 
-Json ItemEvent(const char* name, const Event& event) {
-  return Json::Object(
-      {{"event", name}, {"kind", KindOf(event)}, {"id", IdOf(event)}, {"slot", event.slot()}});
+Json ItemEvent(const char* name, const Event& event, const Json& more = Json::Object()) {
+  Json json =
+      Json::Object({{"event", name}, {"kind", KindOf(event)}, {"id", IdOf(event)}, {"slot", event.slot()}});
+  json.SetAll(more);
+  return json;
+}
+
+Json ChangeEvent(const char* name, const Event& event) {
+  Json json = ItemEvent(name, event);
+  if (!event.HasObject()) return json;
+  json.Set("position", VectorJson(event.object().position));
+  if (event.type != VIC_EVENT_LOAD) json.Set("pose_only", event.type == VIC_EVENT_MOVE);
+  return json;
 }
 
 Json MessageEvent(const char* name, const Event& event) {
@@ -32,11 +46,20 @@ Json MessageEvent(const char* name, const Event& event) {
 Json EventJson(const Event& event, const std::string& viewer) {
   switch (event.type) {
     case VIC_EVENT_LOAD:
-      return ItemEvent("load", event);
+      return ChangeEvent("load", event);
     case VIC_EVENT_UPDATE:
-      return ItemEvent("update", event);
+    case VIC_EVENT_MOVE:
+      return ChangeEvent("update", event);
     case VIC_EVENT_UNLOAD:
       return ItemEvent("unload", event);
+    case VIC_EVENT_SHOW:
+      return ItemEvent("show", event);
+    case VIC_EVENT_HIDE:
+      return ItemEvent("hide", event);
+    case VIC_EVENT_ENTER:
+      return ItemEvent("enter", event, Json::Object({{"viewer", viewer}}));
+    case VIC_EVENT_LEAVE:
+      return ItemEvent("leave", event, Json::Object({{"viewer", viewer}}));
     case VIC_EVENT_TERRAIN:
       return Json::Object({{"event", "terrain"}});
     case VIC_EVENT_POOL:

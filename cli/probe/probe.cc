@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "cli/probe/events.h"
@@ -33,8 +34,8 @@ absl::StatusOr<Vec3> Probe::ParseVector(Arguments words) {
 }
 
 absl::Status Probe::Connect(const Globals& globals, const std::string& overlay) {
-  VIC_ASSIGN_OR_RETURN(
-      client_, ConnectClient(globals, "probe", overlay, [this](const Event& event) { Record(event); }));
+  VIC_ASSIGN_OR_RETURN(client_, ConnectClient(globals, "probe", overlay, kObjectSlots,
+                                              [this](const Event& event) { Record(event); }));
   return Flush();
 }
 
@@ -53,6 +54,7 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
   struct Form {
     std::string_view usage;
     Reply (Probe::*run)(Arguments);
+    bool spaced = false;  // Its one argument may have spaces in it.
   };
   static constexpr auto kForms = std::to_array<Form>({{"viewer NAME", &Probe::Choose},
                                                       {"at X Y Z", &Probe::At},
@@ -67,14 +69,23 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
                                                       {"edit X Z H", &Probe::EditHeight},
                                                       {"add-region X Z H", &Probe::AddRegion},
                                                       {"remove-region X Z", &Probe::RemoveRegion},
-                                                      {"overlay NAME", &Probe::Switch}});
+                                                      {"overlay NAME", &Probe::Switch, true},
+                                                      {"put ID X Y Z [DEPENDENCY...]", &Probe::Put},
+                                                      {"remove ID", &Probe::Remove, true},
+                                                      {"move ID X Y Z", &Probe::Move},
+                                                      {"flush", &Probe::FlushMoves},
+                                                      {"claim ID", &Probe::Claim, true},
+                                                      {"release ID", &Probe::Release, true},
+                                                      {"object ID", &Probe::ShowObject, true}});
   std::string names;
-  for (const auto& [usage, run] : kForms) {
+  for (const auto& [usage, run, spaced] : kForms) {
     const std::string command(usage.substr(0, usage.find(' ')));
     absl::StrAppend(&names, names.empty() ? "" : ", ", command);
     if (command != name) continue;
-    if (run == &Probe::Switch && !arguments.empty()) return Switch(arguments);  // A name may have spaces.
-    if (std::ranges::count(usage, ' ') == std::ssize(arguments)) return (this->*run)(arguments);
+    if (spaced && !arguments.empty()) return (this->*run)(std::array{absl::StrJoin(arguments, " ")});
+    const auto listed = std::ranges::count(usage, ' ');
+    if (usage.ends_with("...]") ? std::ssize(arguments) >= listed - 1 : std::ssize(arguments) == listed)
+      return (this->*run)(arguments);
     return absl::InvalidArgumentError(absl::StrFormat("The form is `%s`, and this line has %s.",
                                                       std::string(usage),
                                                       FormatCount(arguments.size(), "argument")));
@@ -91,9 +102,10 @@ Probe::Reply Probe::Choose(Arguments arguments) {
 Probe::Reply Probe::At(Arguments arguments) {
   VIC_ASSIGN_OR_RETURN(const Vec3 position, ParseVector(arguments));
   NamedViewer& named = viewers_[current_];
-  if (!named.viewer) VIC_RETURN_IF_ERROR(Apply(named, named.settings));
+  VIC_RETURN_IF_ERROR(Add(named));
   VIC_RETURN_IF_ERROR(FromSdk(named.viewer.MoveTo(position)));
   named.position = position;
+  VIC_RETURN_IF_ERROR(AdoptEarlyClaims(named));
   return Json::Object();
 }
 
@@ -113,12 +125,14 @@ Probe::Reply Probe::Leave(Arguments /*arguments*/) {
 
 Probe::Reply Probe::Set(Arguments arguments) {
   NamedViewer& named = viewers_[current_];
-  ViewerSettings of_viewer = named.settings;
+  ViewerSetup setup = named.setup;
   Settings of_client = client_->settings();
-  VIC_ASSIGN_OR_RETURN(const SettingOwner owner,
-                       ParseSetting(arguments[0], arguments[1], of_viewer, of_client));
-  VIC_RETURN_IF_ERROR(owner == SettingOwner::kViewer ? Apply(named, of_viewer)
-                                                     : FromSdk(client_->Set(of_client)));
+  VIC_ASSIGN_OR_RETURN(const SettingOwner owner, ParseSetting(arguments[0], arguments[1], setup, of_client));
+  if (owner != SettingOwner::kClient) VIC_RETURN_IF_ERROR(Add(named));
+  VIC_RETURN_IF_ERROR(FromSdk(owner == SettingOwner::kClient ? client_->Set(of_client)
+                              : owner == SettingOwner::kRule ? named.viewer.SetRule(setup.rule)
+                                                             : named.viewer.Set(setup.settings)));
+  named.setup = std::move(setup);
   return Json::Object();
 }
 
@@ -158,15 +172,17 @@ Probe::Reply Probe::ShowMap(Arguments /*arguments*/) {
   return MapJson(map);
 }
 
-absl::Status Probe::Apply(NamedViewer& named, const ViewerSettings& settings) {
-  if (named.viewer) {
-    VIC_RETURN_IF_ERROR(FromSdk(named.viewer.Set(settings)));
-  } else {
-    named.viewer = client_->AddViewer(settings, current_.c_str());
-    VIC_RETURN_IF_ERROR(FromSdk(named.viewer.status()));
-  }
-  named.settings = settings;
-  return absl::OkStatus();
+absl::Status Probe::Add(NamedViewer& named) {
+  if (named.viewer) return absl::OkStatus();
+  named.viewer = client_->AddViewer(named.setup.settings, current_.c_str());
+  VIC_RETURN_IF_ERROR(FromSdk(named.viewer.status()));
+  names_[{named.viewer.handle().index, named.viewer.handle().generation}] = current_;
+  return FromSdk(named.viewer.SetRule(named.setup.rule));
+}
+
+std::string Probe::NameOf(const vic_viewer& handle) const {
+  const auto found = names_.find({handle.index, handle.generation});
+  return found == names_.end() ? "" : found->second;
 }
 
 absl::StatusOr<Probe::NamedViewer*> Probe::Placed() {
@@ -198,14 +214,7 @@ void Probe::Record(const Event& event) {
   }
   if (event.type == VIC_EVENT_CONNECTED) lost_because_.clear();
   if (event.type == VIC_EVENT_DISCONNECTED) lost_because_ = event.message;
-  std::string viewer;
-  if (event.type == VIC_EVENT_READY || event.type == VIC_EVENT_NOT_READY) {
-    for (const auto& [name, named] : viewers_) {
-      const vic_viewer handle = named.viewer.handle();
-      if (handle.index == event.viewer.index && handle.generation == event.viewer.generation) viewer = name;
-    }
-  }
-  unprinted_ += EventJson(event, viewer).Line();
+  unprinted_ += EventJson(event, NameOf(event.viewer)).Line();
 }
 
 absl::Status Probe::Flush() { return Print(std::exchange(unprinted_, {})); }

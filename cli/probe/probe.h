@@ -6,13 +6,16 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "cli/globals.h"
 #include "cli/json.h"
+#include "cli/probe/settings.h"
 #include "vicinity/vicinity.hpp"
 
 namespace vicinity::cli {
@@ -33,12 +36,15 @@ class Probe {
   using Arguments = std::span<const std::string>;
 
   static constexpr std::chrono::seconds kPatience{30};
+  static constexpr uint32_t kObjectSlots = 32768;
 
   struct NamedViewer {
-    ViewerSettings settings;
+    ViewerSetup setup;
     // Added to the client by the first `set` or `at`, so that the SDK checks each setting on its own line.
     Viewer viewer;
     std::optional<Vec3> position;
+    // Made while it has no position. The client holds them for it until then.
+    std::set<std::string> early_claims;
   };
 
   Reply Dispatch(const std::string& name, Arguments arguments);
@@ -57,6 +63,13 @@ class Probe {
   Reply AddRegion(Arguments arguments);
   Reply RemoveRegion(Arguments arguments);
   Reply Switch(Arguments arguments);
+  Reply Put(Arguments arguments);
+  Reply Remove(Arguments arguments);
+  Reply Move(Arguments arguments);
+  Reply FlushMoves(Arguments arguments);
+  Reply Claim(Arguments arguments);
+  Reply Release(Arguments arguments);
+  Reply ShowObject(Arguments arguments);
 
   // Those that are not given are 0.
   static absl::StatusOr<std::array<double, 3>> ParseNumbers(Arguments words);
@@ -66,7 +79,11 @@ class Probe {
   // False if `done` still does not hold after kPatience.
   bool PollUntil(const std::function<bool()>& done);
 
-  absl::Status Apply(NamedViewer& named, const ViewerSettings& settings);
+  // Adds the viewer to the client, unless it is there.
+  absl::Status Add(NamedViewer& named);
+  absl::Status AdoptEarlyClaims(NamedViewer& named);
+  absl::Status DropEarlyClaim(NamedViewer& named, const std::string& id);
+  std::string NameOf(const vic_viewer& handle) const;
   // The current viewer, if it has a position.
   absl::StatusOr<NamedViewer*> Placed();
   void Poll();
@@ -75,6 +92,8 @@ class Probe {
 
   std::unique_ptr<Client> client_;
   std::map<std::string, NamedViewer> viewers_;
+  // By index and generation. Removed viewers stay, as events about them are still to come.
+  std::map<std::pair<uint32_t, uint32_t>, std::string> names_;
   std::string current_ = "main";
   std::string unprinted_;
   vic_request awaited_ = 0;

@@ -21,6 +21,8 @@ Json StatsJson(const Stats& stats) {
                        {"viewers", stats.viewers},
                        {"region_slots", stats.region_slots},
                        {"resident_regions", stats.resident_regions},
+                       {"object_slots", stats.object_slots},
+                       {"resident_objects", stats.resident_objects},
                        {"queued", stats.queued},
                        {"unpolled", stats.unpolled},
                        {"unplaced", stats.unplaced},
@@ -29,6 +31,7 @@ Json StatsJson(const Stats& stats) {
                        {"loads", stats.loads},
                        {"updates", stats.updates},
                        {"unloads", stats.unloads},
+                       {"moves", stats.moves},
                        {"dropped_loads", stats.dropped_loads},
                        {"received_bytes", stats.received_bytes},
                        {"connections", stats.connections},
@@ -49,6 +52,27 @@ Json MapJson(const RegionMap& map) {
         {{"first", Json::Array({map.info.first_x[level], map.info.first_z[level]})}, {"cells", rows}}));
   }
   return Json::Object({{"side", map.info.side}, {"levels", levels}});
+}
+
+Json VectorJson(const Vec3& vector) { return Json::Array({vector.x, vector.y, vector.z}); }
+
+Json ObjectJson(const Object& object) {
+  const auto list = [](std::span<const char* const> names) {
+    Json json = Json::Array();
+    for (const char* name : names) json.Append(name);
+    return json;
+  };
+  const Quat& turn = object.orientation;
+  return Json::Object({{"id", object.id},
+                       {"type", object.type},
+                       {"position", VectorJson(object.position)},
+                       {"orientation", Json::Array({turn.x, turn.y, turn.z, turn.w})},
+                       {"radius", object.radius},
+                       {"half_extents", VectorJson(object.half_extents)},
+                       {"tags", list(object.tags())},
+                       {"depends_on", list(object.dependencies())},
+                       {"persistent", std::string(object.persistent())},
+                       {"shown", object.shown != 0}});
 }
 
 }  // namespace vicinity::cli

@@ -9,5 +9,7 @@ namespace vicinity::cli {
 Json GroundJson(const Ground& ground);
 Json StatsJson(const Stats& stats);
 Json MapJson(const RegionMap& map);
+Json VectorJson(const Vec3& vector);
+Json ObjectJson(const Object& object);
 
 }  // namespace vicinity::cli

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "cli/arguments.h"
 
 namespace vicinity::cli {
@@ -48,6 +49,12 @@ class Assignment {
     return absl::OkStatus();
   }
 
+  absl::Status List(std::vector<std::string>& field) const {
+    field.clear();
+    if (value_ != "-") field = absl::StrSplit(value_, ',');
+    return absl::OkStatus();
+  }
+
  private:
   absl::Status Takes(const std::string& form) const {
     return absl::InvalidArgumentError(absl::StrFormat("`set %s` takes %s, not \"%s\".", name_, form, value_));
@@ -65,26 +72,33 @@ absl::StatusOr<SettingOwner> Of(SettingOwner owner, const absl::Status& assigned
 }  // namespace
 
 absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::string& value,
-                                          ViewerSettings& viewer, Settings& client) {
+                                          ViewerSetup& viewer, Settings& client) {
   using enum SettingOwner;
   const Assignment set(name, value);
-  if (name == "distance") return Of(kViewer, set.Count(viewer.distance));
-  if (name == "shape") return Of(kViewer, set.Choice(viewer.shape, {"square", "circle"}));
-  if (name == "levels") return Of(kViewer, set.Count(viewer.levels));
-  if (name == "hysteresis") return Of(kViewer, set.Count(viewer.hysteresis));
-  if (name == "required-radius") return Of(kViewer, set.Amount(viewer.required_radius));
-  if (name == "lookahead") return Of(kViewer, set.Amount(viewer.lookahead_seconds));
+  if (name == "distance") return Of(kViewer, set.Count(viewer.settings.distance));
+  if (name == "shape") return Of(kViewer, set.Choice(viewer.settings.shape, {"square", "circle"}));
+  if (name == "levels") return Of(kViewer, set.Count(viewer.settings.levels));
+  if (name == "hysteresis") return Of(kViewer, set.Count(viewer.settings.hysteresis));
+  if (name == "required-radius") return Of(kViewer, set.Amount(viewer.settings.required_radius));
+  if (name == "lookahead") return Of(kViewer, set.Amount(viewer.settings.lookahead_seconds));
+  if (name == "interest") return Of(kRule, set.Choice(viewer.rule.policy, {"sensor", "chunk", "all"}));
+  if (name == "radius") return Of(kRule, set.Amount(viewer.rule.radius));
+  if (name == "dimensions") return Of(kRule, set.Count(viewer.rule.dimensions));
+  if (name == "tags") return Of(kRule, set.List(viewer.rule.tags));
+  if (name == "without-tags") return Of(kRule, set.List(viewer.rule.without_tags));
   if (name == "slots") return Of(kClient, set.Count(client.region_slots));
+  if (name == "object-slots") return Of(kClient, set.Count(client.object_slots));
+  if (name == "object-bytes") return Of(kClient, set.Count(client.object_bytes));
   if (name == "streaming") return Of(kClient, set.Choice(client.streaming, {"on", "off", "paused"}));
   if (name == "mode") return Of(kClient, set.Choice(client.mode, {"disk", "ram"}));
   if (name == "ram-bytes") return Of(kClient, set.Count(client.ram_bytes));
   if (name == "concurrent-loads") return Of(kClient, set.Count(client.concurrent_loads));
   if (name == "loads-per-poll") return Of(kClient, set.Count(client.loads_per_poll));
-  return absl::InvalidArgumentError(
-      absl::StrFormat("Unknown setting \"%s\". The settings are distance, shape, levels, hysteresis, "
-                      "required-radius, lookahead, "
-                      "slots, streaming, mode, ram-bytes, concurrent-loads and loads-per-poll.",
-                      name));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "Unknown setting \"%s\". The settings are distance, shape, levels, hysteresis, "
+      "required-radius, lookahead, interest, radius, dimensions, tags, without-tags, slots, "
+      "object-slots, object-bytes, streaming, mode, ram-bytes, concurrent-loads and loads-per-poll.",
+      name));
 }
 
 }  // namespace vicinity::cli

@@ -8,11 +8,16 @@
 
 namespace vicinity::cli {
 
-enum class SettingOwner { kViewer, kClient };
+struct ViewerSetup {
+  ViewerSettings settings;
+  Rule rule;
+};
+
+enum class SettingOwner { kViewer, kRule, kClient };
 
 // Changes the named field of `viewer` or of `client`, and says which. Whether the value is one that the SDK
 // accepts is left to the SDK.
 absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::string& value,
-                                          ViewerSettings& viewer, Settings& client);
+                                          ViewerSetup& viewer, Settings& client);
 
 }  // namespace vicinity::cli
