@@ -1,12 +1,13 @@
 #include "cli/objects/import_objects.h"
 
+#include <glm/common.hpp>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "cli/daemon_calls.h"
 #include "cli/objects/object_reader.h"
 #include "cli/output.h"
-#include "proto/box.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 
