@@ -6,7 +6,7 @@
 
 #include "absl/strings/string_view.h"
 
-struct csv_parser;
+struct csv_parser;  // NOLINT(readability-identifier-naming)
 
 namespace vicinity::cli {
 
