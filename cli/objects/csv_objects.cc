@@ -24,6 +24,11 @@ struct Row {
 
 bool IsBlank(const std::string& cell) { return Trim(cell).empty(); }
 
+bool NamesATotal(const std::string& id) {
+  const auto is = [&](const char* word) { return absl::EqualsIgnoreCase(id, word); };
+  return is("total") || is("totals") || is("grand total") || is("sum");
+}
+
 // `a;b`, `a|b` or `a, b`; or as JSON and Python write a list, where an item in quotes may hold those marks.
 // Nothing if a quote is not closed.
 std::optional<std::vector<std::string>> SplitList(absl::string_view text) {
@@ -76,6 +81,7 @@ class CsvObjects final : public ObjectReader {
       if (header_.columns[i]) VIC_RETURN_IF_ERROR(SetCell(*header_.columns[i], row_.cells[i], builder));
     }
     VIC_RETURN_IF_ERROR(builder.Finish());
+    total_row_ = NamesATotal(object.id()) ? row_.line : 0;
     return row_.line;
   }
 
@@ -84,6 +90,10 @@ class CsvObjects final : public ObjectReader {
     if (commented_row_ != 0) {
       warnings.push_back(absl::StrCat("Skipped line ", commented_row_,
                                       " as a comment, like any other that begins with # and a blank."));
+    }
+    if (total_row_ != 0) {
+      warnings.push_back(
+          absl::StrCat("Line ", total_row_, ": It looks like a row of totals, but is read as an object."));
     }
     // Semicolons come from the countries that group thousands with a point.
     if (const std::string number = numbers_.Assumption(); header_.separator == ';' && !number.empty()) {
@@ -194,6 +204,7 @@ class CsvObjects final : public ObjectReader {
   uint64_t first_line_ = 0;
   size_t first_width_ = 0;
   uint64_t commented_row_ = 0;
+  uint64_t total_row_ = 0;  // Only if it is the last one so far.
 };
 
 }  // namespace

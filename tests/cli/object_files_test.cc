@@ -130,6 +130,8 @@ TEST(ObjectFiles, WarnsOfWhatItLeavesOut) {
               ElementsAre(HasSubstr("above the header on line 3"), HasSubstr("column \"raduis\""),
                           HasSubstr("line 5 as a comment")));
   EXPECT_THAT(Read("id,x,y,z\n#1,1,2,3\n").lines, ElementsAre(2));
+  EXPECT_THAT(Read(kCsv + "Total,1244.5,0.25,0\n").warnings,
+              ElementsAre(HasSubstr("Line 4: It looks like a row of totals")));
   EXPECT_THAT(Read(R"({"id": "a", "more": {"x": [9, {"id": null}]}, "x": 1, "y": 2, "z": 3})").warnings,
               ElementsAre(HasSubstr("key \"more\"")));
 }
