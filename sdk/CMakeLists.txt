@@ -3,7 +3,7 @@ add_library(vicinity_sdk SHARED
   src/courier.cc src/host.cc src/layout.cc src/link.cc src/mailbox.cc src/options.cc src/receiver.cc
   src/region_table.cc src/sizing.cc src/slot_pool.cc src/terrain_queries.cc src/viewers.cc src/writer.cc)
 add_library(vicinity::sdk ALIAS vicinity_sdk)
-target_include_directories(vicinity_sdk PUBLIC include)
+target_include_directories(vicinity_sdk PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(vicinity_sdk PRIVATE vicinity_channel)
 # Symbols are bound at load time, so that no frame pays for a lookup. The library is never unloaded, because gRPC's
 # threads outlive the last client.
@@ -15,7 +15,9 @@ set_target_properties(vicinity_sdk PROPERTIES
 add_executable(vicinity_game_loop examples/game_loop.cc)
 add_executable(vicinity_collision_server examples/collision_server.c)
 add_executable(vicinity_dig_and_save examples/dig_and_save.cc)
-foreach(example vicinity_dig_and_save vicinity_game_loop vicinity_collision_server)
+add_executable(vicinity_collisions examples/collisions.cc)
+target_link_libraries(vicinity_collisions PRIVATE vicinity::arrays)
+foreach(example vicinity_collisions vicinity_dig_and_save vicinity_game_loop vicinity_collision_server)
   target_link_libraries(${example} PRIVATE vicinity::sdk)
   target_compile_options(${example} PRIVATE -Wpedantic -Wmissing-field-initializers)
 endforeach()
