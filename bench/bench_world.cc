@@ -57,12 +57,8 @@ absl::Status Clear(const BenchWorld& world) {
   VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.world()));
   const fs::path zstd = RegionFolder(world.root, Codec::kZstdBlocks);
   const fs::path lz4 = RegionFolder(world.root, Codec::kLz4);
-  for (const fs::path& path : {world.root / kManifest, world.world(), zstd, lz4}) {
-    std::error_code error;
-    fs::remove_all(path, error);
-    if (error)
-      return absl::InternalError(absl::StrCat("Cannot remove ", path.string(), ": ", error.message()));
-  }
+  for (const fs::path& path : {world.root / kManifest, world.world(), zstd, lz4})
+    VIC_RETURN_IF_ERROR(Remove(path));
   VIC_RETURN_IF_ERROR(CreateFolder(zstd));
   return CreateFolder(lz4);
 }
@@ -97,12 +93,7 @@ absl::StatusOr<BenchWorld> OpenBenchWorld(const fs::path& cache, const fs::path&
   BenchWorld world;
   world.root = cache / (recipe.generated() ? "700-generated" : "700");
   world.generated = recipe.generated();
-  VIC_RETURN_IF_ERROR(CreateFolder(world.root));
-  absl::StatusOr<os::File> lock = os::LockDirectory(world.root);
-  if (absl::IsAlreadyExists(lock.status())) {
-    return absl::UnavailableError(absl::StrCat("Another benchmark is using ", world.root.string(), "."));
-  }
-  VIC_ASSIGN_OR_RETURN(world.lock, std::move(lock));
+  VIC_ASSIGN_OR_RETURN(world.lock, ReserveFolder(world.root));
 
   std::string fingerprint;
   const absl::StatusOr<FolderState> state = InspectFolder(world.world());
@@ -138,6 +129,20 @@ absl::StatusOr<std::unique_ptr<WorldCopy>> WorldCopy::Make(const BenchWorld& wor
 WorldCopy::~WorldCopy() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+}
+
+absl::StatusOr<os::File> ReserveFolder(const fs::path& folder) {
+  VIC_RETURN_IF_ERROR(CreateFolder(folder));
+  absl::StatusOr<os::File> lock = os::LockDirectory(folder);
+  if (!absl::IsAlreadyExists(lock.status())) return lock;
+  return absl::UnavailableError(absl::StrCat("Another benchmark is using ", folder.string(), "."));
+}
+
+absl::Status Remove(const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (!error) return absl::OkStatus();
+  return absl::InternalError(absl::StrCat("Cannot remove ", path.string(), ": ", error.message()));
 }
 
 absl::StatusOr<uint64_t> ReadThrough(const fs::path& folder) {

@@ -36,6 +36,11 @@ class WorldCopy {
   std::filesystem::path path_;
 };
 
+// Creates it if need be, and keeps other benchmarks away for as long as the result lasts.
+absl::StatusOr<os::File> ReserveFolder(const std::filesystem::path& folder);
+// With all that is in it, if it is there.
+absl::Status Remove(const std::filesystem::path& path);
+
 // Reads every file under `folder`, which brings it into the page cache, and returns the sum of their sizes.
 absl::StatusOr<uint64_t> ReadThrough(const std::filesystem::path& folder);
 

@@ -63,4 +63,9 @@ absl::StatusOr<double> DaemonProcess::Metric(const std::string& name) const {
   return *sum;
 }
 
+absl::StatusOr<uint64_t> DaemonProcess::ObjectsInMemory() const {
+  VIC_ASSIGN_OR_RETURN(const v1::GetStatusResponse status, Call(address_, &Stub::GetStatus));
+  return status.objects_in_memory();
+}
+
 }  // namespace vicinity::bench

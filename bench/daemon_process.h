@@ -29,6 +29,7 @@ class DaemonProcess {
 
   // The sum of a metric's series. Fails if there is none.
   absl::StatusOr<double> Metric(const std::string& name) const;
+  absl::StatusOr<uint64_t> ObjectsInMemory() const;
 
  private:
   std::filesystem::path world_;

@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdlib>
 #include <iostream>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -15,16 +16,22 @@ namespace {
 struct Scenario {
   const char* name;
   const char* summary;
-  absl::StatusOr<Report> (*run)(const BenchWorld& world);
+  // One of the two is set.
+  absl::StatusOr<Report> (*run_on_700)(const BenchWorld& world);
+  absl::StatusOr<Report> (*run)(const Workspace& workspace) = nullptr;
 };
 
-constexpr std::array<Scenario, 5> kScenarios = {{
+constexpr std::array<Scenario, 9> kScenarios = {{
     {"fill", "from a teleport until all 81 regions are resident", RunFill},
     {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
     {"frame", "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
     {"edit", "from a 64 x 64 brush until a second client has it", RunEdit},
     {"disk", "the 700 world on disk, pyramid included", RunDisk},
+    {"interest", "a tick of 1,000 sensors among 100,000 objects, in process", nullptr, RunInterest},
+    {"crowd", "1,000 viewers over 20 clients at 20 Hz, p99 from a move to its events", nullptr, RunCrowd},
+    {"paging", "the daemon's peak memory while a viewer flies over 10 million objects", nullptr, RunPaging},
+    {"arrays", "one update of 1,000,000 objects of mixed types", nullptr, RunArrays},
 }};
 
 struct Arguments {
@@ -47,13 +54,23 @@ absl::Status Run(const Arguments& arguments) {
   }
   if (chosen.empty()) chosen.assign(kScenarios.begin(), kScenarios.end());
 
-  VIC_ASSIGN_OR_RETURN(
-      const BenchWorld world,
-      OpenBenchWorld(EnvironmentOr("VICINITY_BENCH_DIR", VICINITY_DEFAULT_BENCH_DIR),
-                     EnvironmentOr("VICINITY_TEST_DATA", VICINITY_DEFAULT_TEST_DATA), arguments.rebuild));
+  const Workspace workspace = {EnvironmentOr("VICINITY_BENCH_DIR", VICINITY_DEFAULT_BENCH_DIR),
+                               arguments.rebuild};
+  std::optional<BenchWorld> the_700;
   for (const Scenario& scenario : chosen) {
-    VIC_RETURN_IF_ERROR(ReadThrough(world.root).status());
-    VIC_ASSIGN_OR_RETURN(const Report report, scenario.run(world));
+    const BenchWorld* world = nullptr;
+    if (scenario.run_on_700 != nullptr) {
+      if (!the_700) {
+        VIC_ASSIGN_OR_RETURN(
+            the_700,
+            OpenBenchWorld(workspace.cache, EnvironmentOr("VICINITY_TEST_DATA", VICINITY_DEFAULT_TEST_DATA),
+                           workspace.rebuild));
+      }
+      world = &*the_700;
+      VIC_RETURN_IF_ERROR(ReadThrough(world->root).status());
+    }
+    VIC_ASSIGN_OR_RETURN(const Report report,
+                         world != nullptr ? scenario.run_on_700(*world) : scenario.run(workspace));
     std::cout << (arguments.json ? ToJson(scenario.name, report, world)
                                  : ToText(absl::StrCat(scenario.name, ": ", scenario.summary), report, world))
               << std::flush;
@@ -62,13 +79,13 @@ absl::Status Run(const Arguments& arguments) {
 }
 
 std::string Description() {
-  std::string text = "Measures Vicinity against an in-process streamer. Lower is better.\n\nScenarios:\n";
+  std::string text = "Measures Vicinity against its peers and aims. Lower is better.\n\nScenarios:\n";
   for (const Scenario& scenario : kScenarios) {
     absl::StrAppendFormat(&text, "  %-20s%s\n", scenario.name, scenario.summary);
   }
   return text +
          "\nEnvironment:\n"
-         "  VICINITY_BENCH_DIR  where the 700 world is kept, 2 GiB (default: in the build directory)\n"
+         "  VICINITY_BENCH_DIR  where the worlds are kept, 3 GiB (default: in the build directory)\n"
          "  VICINITY_TEST_DATA  holds terrain3d/ with the real regions; without them the world is "
          "generated\n";
 }
@@ -82,7 +99,7 @@ int main(int argc, char** argv) {
                                             "vicinity_bench fill --json");
   program.Option("scenario", "NAME", arguments.names, "What to run (default: all)");
   program.Flag("--json", arguments.json, "Print one line of JSON for each scenario");
-  program.Flag("--rebuild", arguments.rebuild, "Build the 700 world again first");
+  program.Flag("--rebuild", arguments.rebuild, "Build the worlds again first");
   program.Action([&] { return vicinity::bench::Run(arguments); });
   return program.Run(argc, argv);
 }

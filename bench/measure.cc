@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 #include <ctime>
+#include <fstream>
+#include <string>
 
 namespace vicinity::bench {
 namespace {
@@ -23,6 +25,15 @@ double CpuMilliseconds(uint32_t pid) {
   if (clock_getcpuclockid(static_cast<pid_t>(pid), &clock) != 0 || clock_gettime(clock, &time) != 0)
     return NAN;
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
+}
+
+double PeakMegabytes(uint32_t pid) {
+  std::ifstream status("/proc/" + std::to_string(pid) + "/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024 / 1e6;
+  }
+  return NAN;
 }
 
 double Samples::Median() const {

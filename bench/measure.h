@@ -21,6 +21,10 @@ inline double MillisecondsSince(Clock::time_point start) {
 // User and system time of all the threads of a process; 0 is this one. NaN if there is no such process.
 double CpuMilliseconds(uint32_t pid = 0);
 
+// The most that a process has had resident since it started, in millions of bytes. NaN if there is no such
+// process.
+double PeakMegabytes(uint32_t pid);
+
 // Repeated measurements of one thing. Every statistic of none is NaN.
 class Samples {
  public:

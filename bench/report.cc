@@ -31,7 +31,7 @@ Report CompareMedians(const Samples& ours, const Samples& peer, const std::strin
            {"peer_worst", "peer, worst run", peer.Max(), unit}}};
 }
 
-std::string ToJson(const std::string& name, const Report& report, const BenchWorld& world) {
+std::string ToJson(const std::string& name, const Report& report, const BenchWorld* world) {
   std::string json = absl::StrCat(R"({"name": ")", name, "\"", JsonField("ours", report.ours),
                                   JsonField("peer", report.peer), R"(, "unit": ")", report.unit, "\"",
                                   JsonField("ratio", report.ours / report.peer));
@@ -39,20 +39,22 @@ std::string ToJson(const std::string& name, const Report& report, const BenchWor
     const std::string suffix = figure.unit.empty() ? "" : "_" + absl::AsciiStrToLower(figure.unit);
     json += JsonField(figure.key + suffix, figure.value);
   }
-  return absl::StrCat(json, R"(, "source": ")", world.generated ? "generated" : "terrain3d",
-                      R"(", "shared_strips": )", world.shared_strips, "}\n");
+  if (world == nullptr) return json + "}\n";
+  return absl::StrCat(json, R"(, "source": ")", world->generated ? "generated" : "terrain3d",
+                      R"(", "shared_strips": )", world->shared_strips, "}\n");
 }
 
-std::string ToText(const std::string& title, const Report& report, const BenchWorld& world) {
+std::string ToText(const std::string& title, const Report& report, const BenchWorld* world) {
   std::string text = absl::StrCat(title, "\n", TextLine("ours", report.ours, report.unit),
                                   TextLine("peer: " + report.peer_name, report.peer, report.unit),
                                   TextLine("ratio", report.ours / report.peer, ""), "\n");
   for (const Report::Figure& figure : report.figures)
     text += TextLine(figure.label, figure.value, figure.unit);
+  if (world == nullptr) return text + "\n";
   return absl::StrCat(text, "  The 700 world is made from ",
-                      world.generated ? "generated terrain, as the Terrain3D regions were not found"
-                                      : "real Terrain3D regions",
-                      "; ", world.shared_strips, " strips are shared.\n\n");
+                      world->generated ? "generated terrain, as the Terrain3D regions were not found"
+                                       : "real Terrain3D regions",
+                      "; ", world->shared_strips, " strips are shared.\n\n");
 }
 
 }  // namespace vicinity::bench

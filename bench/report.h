@@ -27,8 +27,8 @@ struct Report {
 // The medians, with the number of runs and the range of each side.
 Report CompareMedians(const Samples& ours, const Samples& peer, const std::string& unit);
 
-// One line.
-std::string ToJson(const std::string& name, const Report& report, const BenchWorld& world);
-std::string ToText(const std::string& title, const Report& report, const BenchWorld& world);
+// `world` is null if the scenario does not use the 700 world. The JSON is one line.
+std::string ToJson(const std::string& name, const Report& report, const BenchWorld* world);
+std::string ToText(const std::string& title, const Report& report, const BenchWorld* world);
 
 }  // namespace vicinity::bench

@@ -1,4 +1,4 @@
-// Each has a file of its own, which says what it times. Each fails if the two sides' samples differ.
+// Each has a file of its own, which says what it times. Each fails if its outputs are wrong.
 #pragma once
 
 #include "absl/status/statusor.h"
@@ -7,10 +7,21 @@
 
 namespace vicinity::bench {
 
+struct Workspace {
+  std::filesystem::path cache;  // For worlds. It may not exist yet.
+  bool rebuild = false;         // Whether to make again those that are there.
+};
+
 absl::StatusOr<Report> RunFill(const BenchWorld& world);
 absl::StatusOr<Report> RunFirstGround(const BenchWorld& world);
 absl::StatusOr<Report> RunFrame(const BenchWorld& world);
 absl::StatusOr<Report> RunEdit(const BenchWorld& world);
 absl::StatusOr<Report> RunDisk(const BenchWorld& world);
+
+// These do without the 700 world.
+absl::StatusOr<Report> RunArrays(const Workspace& workspace);
+absl::StatusOr<Report> RunCrowd(const Workspace& workspace);
+absl::StatusOr<Report> RunInterest(const Workspace& workspace);
+absl::StatusOr<Report> RunPaging(const Workspace& workspace);
 
 }  // namespace vicinity::bench

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bench/measure.h"
+#include "bench/object_client.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::bench {
@@ -12,10 +13,6 @@ constexpr char kCacheHits[] = "vicinity_cache_hits_total";
 
 void* AllocateSlot(void* /*user*/, size_t bytes, size_t /*alignment*/) { return AllocateTouched(bytes); }
 void ReleaseSlot(void* /*user*/, void* memory, size_t /*bytes*/) { std::free(memory); }
-
-absl::Status FromSdk(const Status& status) {
-  return status.ok() ? absl::OkStatus() : absl::InternalError(status.message);
-}
 
 }  // namespace
 
