@@ -69,7 +69,8 @@ absl::Status Build(const ObjectRecipe& recipe, const fs::path& manifest, ObjectW
 
 absl::StatusOr<ObjectWorld> OpenObjectWorld(const Workspace& workspace, const ObjectRecipe& recipe) {
   const fs::path root = workspace.cache / recipe.name;
-  ObjectWorld world = {.path = root / "world"};
+  ObjectWorld world;
+  world.path = root / "world";
   VIC_ASSIGN_OR_RETURN(world.lock, ReserveFolder(root));
   VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.path));
   std::string fingerprint;

@@ -31,7 +31,7 @@ class OurTracker final : public Tracker {
         at_rest_.emplace(state.chunk().Order().first, state);
       }
     }
-    scope_.space = &space_;
+
     const auto rules = std::make_shared<const std::vector<ObjectRule>>(1, rule);
     for (Follower& follower : followers_) {
       follower.viewer.rules = rules;
@@ -116,7 +116,7 @@ class OurTracker final : public Tracker {
   std::multimap<uint64_t, ObjectState> at_rest_;  // By chunk.
   absl::flat_hash_map<ItemKey, int> numbers_;
   ObjectSpace space_;
-  ObjectScope scope_;
+  ObjectScope scope_{space_};
   std::vector<Follower> followers_;
   std::vector<Claim> claims_;
 };
