@@ -42,6 +42,11 @@ absl::StatusOr<store::ObjectSummary> ObjectTable::Summary() const {
   return summary;
 }
 
+bool ObjectTable::HasObjects() const {
+  const absl::StatusOr<store::ObjectSummary> summary = Summary();
+  return !summary.ok() || summary->levels() != 0 || (!is_base() && Base().HasObjects());
+}
+
 absl::StatusOr<bool> ObjectTable::Mentions(const ItemKey& key) const {
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> entry, snapshot_->Get(ObjectEntryKey(overlay_, key)));
   return entry.has_value();

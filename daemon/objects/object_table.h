@@ -31,6 +31,8 @@ class ObjectTable {
   ObjectTable Base() const;
 
   absl::StatusOr<store::ObjectSummary> Summary() const;
+  // Whether it or the base has or has had any. True if that cannot be read.
+  bool HasObjects() const;
   absl::StatusOr<bool> Mentions(const ItemKey& key) const;
   absl::StatusOr<StoredObject> Get(const ItemKey& key) const;
   // The same, but a damaged object reads as one with no fields, so that it can be replaced.

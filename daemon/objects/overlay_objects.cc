@@ -36,7 +36,7 @@ absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& ba
     return absl::OkStatus();
   }));
   if (force || conflicts.empty()) return absl::OkStatus();
-  return absl::FailedPreconditionError(absl::StrCat(
+  return absl::AbortedError(absl::StrCat(
       "The base has changed ", ObjectName(std::ranges::min(conflicts)),
       conflicts.size() == 1 ? "" : absl::StrCat(" and ", conflicts.size() - 1, " more"), " since ",
       OverlayName(overlay.overlay()), " edited ", conflicts.size() == 1 ? "it" : "them",
@@ -68,8 +68,8 @@ void WriteObjectEdits(const std::string& overlay, const ObjectEdits& edits, Batc
     store::ObjectEntry entry;
     entry.set_original(edit.original());
     if (edit.removed()) entry.set_removed_id(edit.object().id());
-    RewriteObject(overlay, key, {}, {entry, edit.removed() ? std::nullopt : std::optional(edit.object())}, summary,
-                  [&](std::string name, std::optional<std::string> value) {
+    RewriteObject(overlay, key, {}, {entry, edit.removed() ? std::nullopt : std::optional(edit.object())},
+                  summary, [&](std::string name, std::optional<std::string> value) {
                     batch.Set(std::move(name), std::move(value));
                   });
   }

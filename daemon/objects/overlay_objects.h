@@ -10,7 +10,7 @@ namespace vicinity {
 
 using ObjectEdits = std::map<ItemKey, v1::ObjectEdit>;
 
-// Makes them in a draft of the base. Unless `force`, FailedPrecondition if the base has changed any of those
+// Makes them in a draft of the base. Unless `force`, Aborted if the base has changed any of those
 // objects, to something else, since the overlay first edited it.
 absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& base);
 

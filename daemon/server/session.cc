@@ -39,18 +39,21 @@ absl::Status Session::Open(const std::string& overlay) {
   Restart();
   opening_ = std::make_shared<bool>();
   const auto result = std::make_shared<absl::StatusOr<std::shared_ptr<Overlay>>>();
+  const auto has_objects = std::make_shared<bool>();
   services_.loop.Offload(
-      [&world = services_.world, name, result] {
+      [&world = services_.world, name, result, has_objects] {
         // A game that only looks writes nothing. On a full disk it still streams, and its first edit reports
         // the cause.
         if (!IsScratch(name)) world.CreateOverlay(name).IgnoreError();
         *result = world.OpenOverlay(name);
+        *has_objects = world.objects().Table(name).HasObjects();
       },
-      [this, result, weak = std::weak_ptr(opening_)] {
+      [this, result, has_objects, weak = std::weak_ptr(opening_)] {
         if (weak.expired()) return;
         opening_.reset();
         failure_ = result->status();
         overlay_ = result->value_or(nullptr);
+        has_objects_ = *has_objects;
         Restart();
         std::function<void()>{on_work_}();  // A copy, because it may end this session.
       });
@@ -123,7 +126,8 @@ absl::Status Session::ReceiveResume(const v1::Resume& resume) {
 std::vector<Payload> Session::NextResponse() {
   if (std::exchange(welcome_due_, false)) Welcome();
   if (writer_.empty() && source_ != nullptr && !more_due_) {
-    if (source_->has_objects() && !std::exchange(told_of_objects_, true)) writer_.HasObjects();
+    has_objects_ |= source_->has_objects();
+    if (has_objects_ && !std::exchange(told_of_objects_, true)) writer_.HasObjects();
     source_->Step(kResponseBytes, writer_);
     Prefetch();
   }

@@ -58,6 +58,7 @@ class Session {
   std::shared_ptr<void> overlay_client_;  // Null while it is on its scratch overlay.
   std::shared_ptr<void> opening_;         // Lives for as long as the session waits for the latest Open().
   std::shared_ptr<Overlay> overlay_;      // Null while it is being opened.
+  bool has_objects_ = false;
 
   // Since the last Welcome.
   uint64_t epoch_ = 0;

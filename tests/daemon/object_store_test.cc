@@ -168,7 +168,7 @@ TEST_F(ObjectStoreTest, ACommitRefusesAConflictUnlessForcedAndATornLinkAlways) {
   ASSERT_THAT(Move("a", "p", {1, 0, 0}).status(), IsOk());
   ASSERT_THAT(Apply("b", {Put(MakeObject("cart", 0, {"horse"}))}), IsOk());
   ASSERT_THAT(Apply("base", {Put(MakeObject("p", 2)), Remove("horse")}), IsOk());
-  EXPECT_THAT(Commit("a"), Fails(Code::kFailedPrecondition, "object \"p\""));
+  EXPECT_THAT(Commit("a"), Fails(Code::kAborted, "object \"p\""));
   EXPECT_THAT(Commit("b", true), Fails(Code::kFailedPrecondition, "\"horse\""));
   EXPECT_THAT(Commit("a", true), IsOk());
   EXPECT_EQ(XOf("base", "p"), 1);
@@ -202,7 +202,7 @@ TEST_F(ObjectStoreTest, AnImportNamesTheLineOfAnErrorAndLeavesNothingBehind) {
   EXPECT_THAT(ImportObjects({MakeObject("p"), MakeObject("q", 0, {"p", "r"})}).status(),
               Fails(Code::kFailedPrecondition, "Line 2: The object \"q\" needs object \"r\""));
   EXPECT_THAT(All("base"), IsEmpty());
-  EXPECT_FALSE(std::filesystem::exists(folder.path() / "db" / "staging"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() + "/db/staging"));
 }
 
 TEST_F(ObjectStoreTest, AnImportKeepsCommittedEditsUnlessForced) {
