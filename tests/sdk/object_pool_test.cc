@@ -170,16 +170,23 @@ TEST_F(ObjectPool, AfterAReconnectOnlyTheDifferenceComes) {
   EXPECT_TRUE(holders.size() == 1 && stays.Is(holders[0]));
 }
 
-TEST_F(ObjectPool, WhatIsHeldAndClaimedMayExceedAMessage) {
-  std::vector<ObjectSpec> objects = Row("o", 20000, kAfar);
-  Put(objects);
-  Game game(world, {.settings = {.object_slots = 20000}});
+TEST_F(ObjectPool, WhatIsHeldClaimedAndRuledMayExceedAMessage) {
+  Put(Row("o", 10000, kAfar));
+  Game game(world, {.settings = {.object_slots = 10000}});
   Viewer viewer = game.client->AddViewer();
-  for (int claim = 0; claim < 150000; ++claim)
+  for (int claim = 0; claim < 25000; ++claim)
     ASSERT_TRUE(viewer.Claim(ObjectId("o" + std::to_string(claim))).ok());
   viewer.MoveTo({});
   game.PollUntil([&] { return viewer.ready(); });
-  EXPECT_EQ(game.objects.resident().size(), 20000U);
+  EXPECT_EQ(game.objects.resident().size(), 10000U);
+  // The rules of each come to a quarter of a MiB.
+  const std::vector<std::string> tags(64, std::string(255, 't'));
+  std::array<Viewer, 20> wordy;
+  for (Viewer& other : wordy) {
+    other = game.client->AddViewer();
+    ASSERT_TRUE(other.SetRules(std::vector(VIC_MAX_RULES, Rule{.tags = tags, .without_tags = tags})).ok());
+    other.MoveTo(kAfar);
+  }
   game.Settle();
   game.Forget();
   world.KillDaemon();
