@@ -23,6 +23,7 @@ TEST_F(CommandLine, EveryCommandHasHelpWithAnExample) {
                                                     {"import"},
                                                     {"import", "terrain"},
                                                     {"generate"},
+                                                    {"import", "objects"},
                                                     {"info"},
                                                     {"status"},
                                                     {"metrics"},
