@@ -80,7 +80,7 @@ class Array {
     if (!iterating) return Erase(row, entries);
     removed_.push_back(row);
     owners_[row] = kNone;
-    whole_ = Whole::kNo;
+    run_end_ = objects_.data();
   }
 
   void Settle(std::vector<Entry>& entries) {
@@ -88,7 +88,6 @@ class Array {
     // From the back, so that a removed object never fills a gap.
     std::sort(removed_.begin(), removed_.end());
     for (; !removed_.empty(); removed_.pop_back()) Erase(removed_.back(), entries);
-    whole_ = Whole::kYes;
   }
 
   // Calls `visit` with each object from `first` on that has not been removed, while it returns true. Until
@@ -102,20 +101,19 @@ class Array {
         ++object;
         continue;
       }
+      const T* run_end = self.removed_.empty() ? end : begin;
+      if constexpr (!std::is_const_v<Self>) self.run_end_ = run_end;
       do {
         if (!visit(*object)) return;
-      } while (++object != end && self.whole_ == Whole::kYes);
+      } while (++object < (std::is_const_v<Self> ? run_end : self.run_end_));
     }
   }
 
   bool Removed(const T& object) const {
-    return whole_ == Whole::kNo && owners_[&object - objects_.data()] == kNone;
+    return !removed_.empty() && owners_[&object - objects_.data()] == kNone;
   }
 
  private:
-  // A type of its own, so that the compiler knows that writing to an object does not change it.
-  enum class Whole : uint32_t { kNo, kYes };
-
   void Erase(uint32_t row, std::vector<Entry>& entries) {
     if (row + 1 != objects_.size()) {
       objects_[row] = std::move(objects_.back());
@@ -130,7 +128,8 @@ class Array {
   std::deque<T> waiting_;
   std::vector<uint32_t> owners_;  // The entry of each object, then of each that waits.
   std::vector<uint32_t> removed_;
-  Whole whole_ = Whole::kYes;
+  // Where the inner loop of Walk() stops. A removal cuts it short, so that loop needs no second test.
+  const T* run_end_ = nullptr;
 };
 
 template <typename T, typename... Listed>
