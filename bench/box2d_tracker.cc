@@ -27,6 +27,17 @@ class Box2dTracker final : public Tracker, private b2ContactListener {
     world_.SetContinuousPhysics(false);
     world_.SetAutoClearForces(false);
 
+    // Sensors first: Box2D looks for a pair among the contacts of its later body, and an object has few.
+    b2CircleShape circle;
+    circle.m_radius = ObjectScene::kRadius - b2_polygonRadius;  // A polygon has a skin.
+    b2FixtureDef sensor;
+    sensor.shape = &circle;
+    sensor.isSensor = true;
+    sensor.filter.categoryBits = kSensorBit;
+    sensor.filter.maskBits = kObjectBit;
+    for (int viewer = 0; viewer < ObjectScene::kViewers; ++viewer)
+      viewers_.push_back(AddBody(b2_dynamicBody, scene.ViewerAt(viewer, 0), sensor, viewer));
+
     b2PolygonShape box;
     box.SetAsBox(ObjectScene::kHalfExtent, ObjectScene::kHalfExtent);
     b2FixtureDef solid;
@@ -39,16 +50,6 @@ class Box2dTracker final : public Tracker, private b2ContactListener {
           AddBody(moves ? b2_kinematicBody : b2_staticBody, scene.ObjectAt(object, 0), solid, object);
       if (moves) moving_.push_back(body);
     }
-
-    b2CircleShape circle;
-    circle.m_radius = ObjectScene::kRadius - b2_polygonRadius;  // A polygon has a skin.
-    b2FixtureDef sensor;
-    sensor.shape = &circle;
-    sensor.isSensor = true;
-    sensor.filter.categoryBits = kSensorBit;
-    sensor.filter.maskBits = kObjectBit;
-    for (int viewer = 0; viewer < ObjectScene::kViewers; ++viewer)
-      viewers_.push_back(AddBody(b2_dynamicBody, scene.ViewerAt(viewer, 0), sensor, viewer));
   }
 
   // A step first updates the contacts and then moves the bodies, so the crossings are those of the last tick.

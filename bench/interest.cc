@@ -4,8 +4,8 @@
 //
 // The figure is for flat sensors, spread out, and without hysteresis, which Box2D lacks. The two sides' runs
 // alternate, and afterwards every viewer of each is compared with brute force. Then come the three policies
-// with their default hysteresis in each scene, where every twentieth viewer is compared. Load-all has only 50
-// viewers: 1,000 would have 100 million claims.
+// with their default hysteresis in each scene, in runs of 10, where every twentieth viewer is compared.
+// Load-all has only 50 viewers: 1,000 would have 100 million claims.
 
 #include <cmath>
 
@@ -22,6 +22,7 @@ using Viewers = ObjectScene::Viewers;
 
 constexpr int kRuns = 5;
 constexpr int kTicksInRun = 20;
+constexpr int kTicksInPolicyRun = 10;
 constexpr int kLoadAllViewers = 50;
 constexpr double kHysteresis = 0.25;
 constexpr double kChunkMetres = 64;
@@ -38,10 +39,10 @@ class Side {
     crossings_ = 0;
   }
 
-  void Run() {
+  void Run(int ticks = kTicksInRun) {
     double milliseconds = 0;
-    for (int i = 0; i < kTicksInRun; ++i) milliseconds += Step();
-    times_.Add(milliseconds / kTicksInRun);
+    for (int i = 0; i < ticks; ++i) milliseconds += Step();
+    times_.Add(milliseconds / ticks);
     Note(times_.size() == kRuns);
   }
 
@@ -140,7 +141,7 @@ absl::Status MeasurePolicies(const ObjectScene& scene, const char* scene_name, R
                              .hysteresis = kHysteresis};
     const int viewers = policy == ObjectPolicy::kAll ? kLoadAllViewers : ObjectScene::kViewers;
     Side side(scene, MakeOurTracker(scene, rule, viewers), viewers);
-    for (int run = 0; run < kRuns; ++run) side.Run();
+    for (int run = 0; run < kRuns; ++run) side.Run(kTicksInPolicyRun);
     VIC_RETURN_IF_ERROR(side.Check(rule, 20, 0));
     const std::string key = absl::StrCat(name, "_", scene_name, "_", scene.dimensions(), "d");
     report.figures.insert(
