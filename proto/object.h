@@ -18,8 +18,8 @@ namespace vicinity {
 inline constexpr size_t kMaxObjectNameBytes = 255;
 inline constexpr size_t kMaxTags = 64;
 inline constexpr size_t kMaxObjectDataBytes = 256 << 10;
-// An object and all that it needs, directly or not.
-inline constexpr size_t kMaxObjectClosure = 4096;
+// An object and all that it needs, directly or not. A client's cost for a chain or a cycle is its square.
+inline constexpr size_t kMaxObjectClosure = 1024;
 inline constexpr double kMaxCoordinate = 1e10;
 inline constexpr double kMaxObjectExtent = 1e9;
 inline constexpr size_t kMaxRules = 8;

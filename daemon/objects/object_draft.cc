@@ -100,7 +100,8 @@ absl::StatusOr<uint64_t> ObjectDraft::Finish(Batch& batch) {
   VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(table, batch));
   uint64_t count = 0;
   for (const auto& [key, final] : finals_) {
-    VIC_ASSIGN_OR_RETURN(const bool changed, writer.Put(key, final.id, final.object, stamp_));
+    VIC_ASSIGN_OR_RETURN(const bool changed, writer.Put(key, final.id, final.object, stamp_,
+                                                        objects_.MovedLately(overlay_, key)));
     count += changed ? 1 : 0;
   }
   writer.Finish();

@@ -15,7 +15,6 @@ class ObjectDraft {
       : objects_(objects), overlay_(std::move(overlay)), stamp_(objects.NewStamp()) {}
 
   static bool Concerns(const v1::Change& change);
-  bool empty() const { return finals_.empty(); }
 
   // Aborted unless the object had this revision before the edit.
   absl::Status Expect(const v1::ObjectRevision& expected);

@@ -18,6 +18,7 @@ struct ObjectImport::Merge {
   const ObjectTable base;
   RecordStage& records;
   store::ObjectSummary summary;
+  const uint64_t stamp;
   const bool base_is_empty = summary.levels() == 0;
   LinkCheck links{base};
   v1::ImportObjectsResponse response;
@@ -56,12 +57,17 @@ absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_
                                        v1::Object object) const {
   VIC_ASSIGN_OR_RETURN(const StoredObject before,
                        merge.base_is_empty ? StoredObject{} : merge.base.GetForReplacing(key));
+  v1::ImportObjectsResponse& response = merge.response;
+  const bool edited = before.entry && before.entry->edited();
+  if (edited && !force_ && before.entry->original() == StoredHash(object)) {
+    response.set_unchanged(response.unchanged() + 1);
+    return absl::OkStatus();
+  }
   if (!object.dependencies().empty() || needed_.contains(key) ||
       (before.object && !before.object->dependencies().empty()))
     merge.links.Put(key, object, AtLine(line));
   const bool same = before.object && before.hash() == StoredHash(object);
-  const bool edited = before.entry && before.entry->edited();
-  v1::ImportObjectsResponse& response = merge.response;
+
   if (same) {
     response.set_unchanged(response.unchanged() + 1);
     if (!edited) return absl::OkStatus();
@@ -74,8 +80,10 @@ absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_
     ++merge.conflicts;
     merge.first_conflict = std::min(merge.first_conflict, {line, object.id()});
   }
+  store::ObjectEntry entry;
+  if (before.entry) entry.set_stamp(merge.stamp);
   absl::Status status;
-  RewriteObject(kBaseOverlay, key, before, {store::ObjectEntry(), std::move(object)}, merge.summary,
+  RewriteObject(kBaseOverlay, key, before, {entry, std::move(object)}, merge.summary,
                 [&](const std::string& name, const std::optional<std::string>& value) {
                   status.Update(merge.records.Add(name, value));
                 });
@@ -90,7 +98,7 @@ absl::StatusOr<v1::ImportObjectsResponse> ObjectImport::Commit(const std::functi
   const ObjectTable base = objects.Table(kBaseOverlay);
   VIC_ASSIGN_OR_RETURN(const store::ObjectSummary summary, base.Summary());
   RecordStage records(world_.store(), "records");
-  Merge merge = {base, records, summary};
+  Merge merge = {base, records, summary, stamp};
 
   ItemKey last_key;
   uint64_t last_line = 0;
@@ -124,6 +132,7 @@ absl::StatusOr<v1::ImportObjectsResponse> ObjectImport::Commit(const std::functi
   VIC_RETURN_IF_ERROR(records.Add(ObjectSummaryKey(kBaseOverlay), merge.summary.SerializeAsString()));
   VIC_RETURN_IF_ERROR(records.Ingest());
   objects.Replaced(kBaseOverlay, stamp, /*continues=*/true);
+
   merge.response.set_objects(merge.summary.count());
   return merge.response;
 }

@@ -7,6 +7,12 @@
 namespace vicinity {
 namespace {
 
+absl::Status TooMany() {
+  return absl::ResourceExhaustedError(
+      absl::StrCat("A rule reaches more than ", kMaxTileObjects,
+                   " objects, which is the limit. Use a sensor or chunk rule with a smaller radius."));
+}
+
 class PageReader {
  public:
   PageReader(const ObjectTable& table, Page& page) : table_(table), base_(table.Base()), page_(page) {}
@@ -14,6 +20,7 @@ class PageReader {
   absl::Status Start() {
     VIC_ASSIGN_OR_RETURN(const store::ObjectSummary base, base_.Summary());
     page_.levels = base_levels_ = base.levels();
+    base_count_ = base.count();
     if (table_.is_base()) return absl::OkStatus();
     VIC_ASSIGN_OR_RETURN(const store::ObjectSummary own, table_.Summary());
     has_edits_ = own.count() > 0;
@@ -22,13 +29,11 @@ class PageReader {
   }
 
   absl::Status ReadTile(const Tile& tile) {
+    if (tile.shift == Tile::kWholeLevel && base_count_ > kMaxTileObjects) return TooMany();
     const size_t before = page_.objects.size();
+    size_t& in_its_size = counts_[tile.shift];
     const auto add = [&](const ItemKey& key, v1::Object object) {
-      if (tile.shift > 0 && wide_objects_ + page_.objects.size() - before >= kMaxTileObjects) {
-        return absl::ResourceExhaustedError(
-            absl::StrCat("A rule reaches more than ", kMaxTileObjects,
-                         " objects, which is the limit. Use a sensor or chunk rule with a smaller radius."));
-      }
+      if (tile.shift > 0 && in_its_size + page_.objects.size() - before >= kMaxTileObjects) return TooMany();
       page_.objects.push_back(ToState(key, std::move(object)));
       return absl::OkStatus();
     };
@@ -39,15 +44,16 @@ class PageReader {
         return hidden ? absl::OkStatus() : add(key, std::move(object));
       });
     }
-    if (tile.shift > 0) wide_objects_ += page_.objects.size() - before;
     if (!status.ok()) page_.objects.resize(before);
+    in_its_size += page_.objects.size() - before;
     return status;
   }
 
   absl::Status ReadKey(const ItemKey& key, std::vector<ItemKey>& dependencies) {
     VIC_ASSIGN_OR_RETURN(std::optional<v1::Object> object, (has_edits_ ? table_ : base_).GetObject(key));
     if (!object) return absl::OkStatus();
-    dependencies = page_.objects.emplace_back(ToState(key, *std::move(object))).body->description.dependencies;
+    dependencies =
+        page_.objects.emplace_back(ToState(key, *std::move(object))).body->description.dependencies;
     return absl::OkStatus();
   }
 
@@ -57,7 +63,9 @@ class PageReader {
   Page& page_;
   uint32_t base_levels_ = 0;
   bool has_edits_ = false;
-  size_t wide_objects_ = 0;
+  uint64_t base_count_ = 0;
+  // By shift: tiles of one size do not overlap.
+  std::array<size_t, Tile::kWholeLevel + 1> counts_{};
 };
 
 }  // namespace
@@ -74,7 +82,8 @@ Page ReadStoredPage(const ObjectTable& table, const PageRequest& request) {
   absl::flat_hash_set<ItemKey> seen(keys.begin(), keys.end());
   for (size_t i = 0; i < keys.size(); ++i) {
     std::vector<ItemKey> dependencies;
-    if (const absl::Status status = started.ok() ? reader.ReadKey(keys[i], dependencies) : started; !status.ok())
+    if (const absl::Status status = started.ok() ? reader.ReadKey(keys[i], dependencies) : started;
+        !status.ok())
       page.failed_keys.emplace_back(keys[i], status);
     for (const ItemKey& dependency : dependencies) {
       if (seen.insert(dependency).second) keys.push_back(dependency);

@@ -50,8 +50,14 @@ ObjectStore::ObjectStore(Store& store, std::mutex& write_mutex)
     : store_(store), write_mutex_(write_mutex), daemon_(RandomId()) {}
 
 void ObjectStore::SetListener(const std::string& overlay, Listener listener) {
-  const std::lock_guard lock(mutex_);
-  layers_[overlay].listener = std::move(listener);
+  const std::lock_guard lock(listeners_mutex_);
+  new_listeners_[overlay] = std::move(listener);
+}
+
+void ObjectStore::AdoptListeners() {
+  const std::lock_guard lock(listeners_mutex_);
+  for (auto& [overlay, listener] : std::exchange(new_listeners_, {}))
+    layers_[overlay].listener = std::move(listener);
 }
 
 uint64_t ObjectStore::NextStamp() {
@@ -187,6 +193,7 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
 }
 
 void ObjectStore::Announce(const std::string& overlay, std::vector<ObjectState> states) {
+  AdoptListeners();
   for (auto& [name, layer] : layers_) {
     if (overlay != kBaseOverlay || name == overlay || (!layer.listener && layer.live.empty())) continue;
     std::vector<ObjectState> inherited = Inherit(name, layer, states);
@@ -217,12 +224,26 @@ std::vector<ObjectState> ObjectStore::Inherit(const std::string& overlay, Layer&
   return inherited;
 }
 
+bool ObjectStore::MovedLately(const std::string& overlay, const ItemKey& key) {
+  const std::lock_guard lock(mutex_);
+  const Layer& layer = layers_[overlay];
+  const auto found = layer.live.find(key);
+  return found != layer.live.end() && found->second.taken != 0;
+}
+
 absl::Status ObjectStore::StoreAllMoves() {
+  absl::Status status = StoreMoves(kBaseOverlay);
+  status.Update(StoreMovesAround(kBaseOverlay));
+  return status;
+}
+
+absl::Status ObjectStore::StoreMovesAround(const std::string& overlay) {
+  if (overlay != kBaseOverlay) return StoreMoves(kBaseOverlay);
   std::vector<std::string> names;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [name, layer] : layers_) {
-      if (layer.unstored_from != 0) names.insert(name == kBaseOverlay ? names.begin() : names.end(), name);
+      if (layer.unstored_from != 0 && name != kBaseOverlay) names.push_back(name);
     }
   }
   absl::Status status;
@@ -242,6 +263,7 @@ absl::Status ObjectStore::StoreMoves(const std::string& overlay) {
       if (live.unstored) moves.push_back(live);
     }
   }
+  if (overlay != kBaseOverlay) VIC_RETURN_IF_ERROR(StoreMoves(kBaseOverlay));
   // In key order, each read finds the block of the last.
   std::ranges::sort(moves, {}, &Live::key);
   Batch batch;
@@ -282,6 +304,7 @@ void ObjectStore::Edited(const std::string& overlay, uint64_t stamp, std::vector
 
 void ObjectStore::Replaced(const std::string& overlay, uint64_t stamp, bool continues) {
   const std::lock_guard lock(mutex_);
+  AdoptListeners();
   Layer& own = layers_[overlay];
   absl::erase_if(own.live, [&](auto& entry) {
     Live& live = entry.second;
@@ -304,6 +327,7 @@ void ObjectStore::Refresh(const std::string& overlay, Layer& layer) {
     if (!stored.ok() || stored->body == nullptr) return true;
     live.body = live.body == nullptr ? stored->body : WithTransient(*stored, live).body;
     if (!live.unstored) live.pose = stored->pose;
+    live.used = Clock::now();
     return false;
   });
   if (layer.listener) layer.listener(std::nullopt);
@@ -332,6 +356,7 @@ absl::Status ObjectStore::Tidy(Clock::duration idle) {
     });
     if (layer.live.size() < layer.live.capacity() / 8) layer.live.rehash(0);
   }
+  AdoptListeners();
   std::erase_if(layers_,
                 [](const auto& entry) { return entry.second.live.empty() && !entry.second.listener; });
   return status;

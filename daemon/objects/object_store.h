@@ -27,7 +27,7 @@ class ObjectStore {
   // `write_mutex` is that of all who change the store.
   ObjectStore(Store& store, std::mutex& write_mutex);
 
-  // One for each overlay. Null removes it.
+  // One for each overlay. Null removes it. Never waits for long.
   void SetListener(const std::string& overlay, Listener listener);
   ObjectTable Table(const std::string& overlay) const { return {store_.TakeSnapshot(), overlay}; }
   absl::StatusOr<ObjectState> Read(const std::string& overlay, const ItemKey& key);
@@ -40,12 +40,15 @@ class ObjectStore {
 
   // ---- With the write mutex held
 
-  // Makes the overlay's moves so far durable.
+  // Makes the overlay's moves so far durable, after those of the base, which they are compared with.
   absl::Status StoreMoves(const std::string& overlay);
-  // The same for all, the base first. It comes before a change to the base, so that an overlay that has moved
-  // an object keeps it as it was then.
+  // The same for all but `overlay`. It comes before an edit there: an overlay's is compared with the stored
+  // base, and one that has moved an object keeps it as it was before the base's.
+  absl::Status StoreMovesAround(const std::string& overlay);
   absl::Status StoreAllMoves();
-  // Taken before an edit reads anything.
+  // Whether a client may yet send a move of it again.
+  bool MovedLately(const std::string& overlay, const ItemKey& key);
+  // Taken before an edit reads anything. No moves may be stored from then until Edited().
   uint64_t NewStamp();
   // The edit with this stamp has been written.
   void Edited(const std::string& overlay, uint64_t stamp, std::vector<ObjectState> states);
@@ -68,6 +71,7 @@ class ObjectStore {
 
   // These need `mutex_`.
   uint64_t NextStamp();
+  void AdoptListeners();
   // As it is stored, or as the base has it in memory.
   absl::StatusOr<Live> ReadUnder(const ObjectTable& table, const ItemKey& key) const;
   absl::Status ApplyMoves(const v1::MoveObjectsRequest& request, const std::string& overlay, uint64_t stamp);
@@ -87,6 +91,9 @@ class ObjectStore {
   std::mutex mutex_;
   std::map<std::string, Layer> layers_;
   uint64_t last_stamp_ = 0;
+  // `mutex_` may be held across reads, so these wait under one of their own.
+  std::mutex listeners_mutex_;
+  std::map<std::string, Listener> new_listeners_;
 };
 
 }  // namespace vicinity

@@ -145,7 +145,7 @@ absl::StatusOr<ObjectWriter> ObjectWriter::Start(ObjectTable table, Batch& batch
 }
 
 absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id,
-                                       std::optional<v1::Object> object, uint64_t stamp) {
+                                       std::optional<v1::Object> object, uint64_t stamp, bool must_stamp) {
   if (object) object->clear_transient();
   VIC_ASSIGN_OR_RETURN(const StoredObject before, table_.GetForReplacing(key));
   StoredObject after = {.object = std::move(object)};
@@ -153,18 +153,19 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
   entry.set_stamp(stamp);
   if (!after.object) entry.set_removed_id(id);
   const uint64_t hash = after.hash();
-  if ((before.entry || table_.is_base()) && hash == before.hash()) return false;
+  const bool stamps = must_stamp && after.object;
+  if (!stamps && (before.entry || table_.is_base()) && hash == before.hash()) return false;
 
   bool kept = true;
   if (table_.is_base()) {
     // An import must know what it would bring back, so only what no import made goes without a trace.
     entry.set_edited(true);
-    entry.set_created(!before.entry || before.entry->created());
-    kept = after.object || !entry.created();
+    entry.set_original(before.entry && before.entry->edited() ? before.entry->original() : before.hash());
+    kept = after.object || entry.original() != 0;
   } else {
     VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
     entry.set_original(before.entry ? before.entry->original() : base.hash());
-    kept = hash != base.hash();
+    kept = stamps || hash != base.hash();
     if (!kept && !before.entry) return false;
   }
   after = kept ? StoredObject{std::move(entry), std::move(after.object)} : StoredObject{};

@@ -68,9 +68,9 @@ class ObjectWriter {
   static absl::StatusOr<ObjectWriter> Start(ObjectTable table, Batch& batch);
 
   // Once for each object. `object` is normalised; without it, `id` is removed. Returns whether that changes
-  // what is stored.
+  // what is stored. With `must_stamp`, an object is written even if it would not.
   absl::StatusOr<bool> Put(const ItemKey& key, const std::string& id, std::optional<v1::Object> object,
-                           uint64_t stamp);
+                           uint64_t stamp, bool must_stamp = false);
   // Returns whether any did.
   bool Finish();
 

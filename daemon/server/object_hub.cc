@@ -8,6 +8,16 @@ namespace {
 constexpr std::chrono::milliseconds kTickEvery(500);
 // Fewer objects than this leaving are not worth a walk of the heap.
 constexpr size_t kTrimObjects = 20000;
+// Other clients get their turn after this many of a page's objects.
+constexpr size_t kObjectsInTurn = 2048;
+
+// Any thread.
+void TakeIn(Loop& loop, std::weak_ptr<ObjectSpace> weak, std::shared_ptr<const Page> page) {
+  loop.Post([&loop, weak = std::move(weak), page = std::move(page)] {
+    const std::shared_ptr<ObjectSpace> space = weak.lock();
+    if (space != nullptr && !space->Loaded(*page, kObjectsInTurn)) TakeIn(loop, weak, page);
+  });
+}
 
 }  // namespace
 
@@ -22,12 +32,13 @@ std::shared_ptr<ObjectSpace> ObjectHub::SpaceOf(const std::string& overlay) {
     loop_.Post([this, overlay, weak = std::weak_ptr(spaces_.at(overlay))] { ReadPage(overlay, weak); });
   });
   // Posted before the change is acknowledged, so it precedes any command that a client sends after that.
-  objects_.SetListener(overlay, [&loop = loop_, weak = std::weak_ptr(space)](
-                                    std::optional<std::vector<ObjectState>> changes) {
-    loop.Post([weak, changes = std::move(changes)] {
-      if (const std::shared_ptr<ObjectSpace> own = weak.lock()) changes ? own->Apply(*changes) : own->Reload();
-    });
-  });
+  objects_.SetListener(
+      overlay, [&loop = loop_, weak = std::weak_ptr(space)](std::optional<std::vector<ObjectState>> changes) {
+        loop.Post([weak, changes = std::move(changes)] {
+          if (const std::shared_ptr<ObjectSpace> own = weak.lock())
+            changes ? own->Apply(*changes) : own->Reload();
+        });
+      });
   if (!std::exchange(ticking_, true)) loop_.After(kTickEvery, [this] { Tick(); });
   return space;
 }
@@ -39,9 +50,7 @@ void ObjectHub::ReadPage(const std::string& overlay, const std::weak_ptr<ObjectS
   // Posted, so that it follows the changes that it has in it.
   loop_.Offload(
       [&loop = loop_, &objects = objects_, overlay, weak, request = *std::move(request)] {
-        loop.Post([weak, page = objects.ReadPage(overlay, request)] {
-          if (const std::shared_ptr<ObjectSpace> own = weak.lock()) own->Loaded(page);
-        });
+        TakeIn(loop, weak, std::make_shared<const Page>(objects.ReadPage(overlay, request)));
       },
       [] {});
 }

@@ -64,12 +64,13 @@ TileRange TileRange::ChunksOf(const Tile& tile) {
       tile.level, 0, tile.x * side, (tile.x * side) + side - 1, tile.z * side, (tile.z * side) + side - 1};
 }
 
-TileRange TileRange::Coarsened(int64_t across) const {
+TileRange TileRange::Coarsened(int64_t across, const TileRange& before) const {
   const int64_t span = std::max(last_x - first_x, last_z - first_z);
   if (span < 0) return *this;
   if (span == UINT32_MAX) return {level, Tile::kWholeLevel, 0, 0, 0, 0};
   uint8_t by = 0;
   while (span >> by >= across - 1) ++by;
+  if (before.shift == by + 1) ++by;
   return {level, by, first_x >> by, last_x >> by, first_z >> by, last_z >> by};
 }
 

@@ -60,8 +60,9 @@ struct TileRange {
   // The chunks whose objects can touch `box`.
   static TileRange Around(int level, const Box& box);
   static TileRange ChunksOf(const Tile& tile);
-  // For chunks: the smallest tiles of which at most `across` a side cover them.
-  TileRange Coarsened(int64_t across) const;
+  // For chunks: the smallest tiles of which at most `across` a side cover them. If those of `before` are only
+  // one size larger it keeps to them, so that a range on the move does not switch back and forth.
+  TileRange Coarsened(int64_t across, const TileRange& before) const;
 
   bool Contains(const Tile& tile) const {
     return tile.shift == shift && tile.x >= first_x && tile.x <= last_x && tile.z >= first_z &&

@@ -93,12 +93,14 @@ std::optional<PageRequest> ObjectSpace::TakeRequest() {
   return request_;
 }
 
-void ObjectSpace::Loaded(const Page& page) {
+bool ObjectSpace::Loaded(const Page& page, size_t most) {
   has_objects_ |= page.levels != 0;
   tiles_.AddLevels(page.levels);
-  for (const ObjectState& state : page.objects) {
-    if (!touched_.contains(state.key)) Set(state, true);
+  for (; taken_in_ < page.objects.size(); ++taken_in_, --most) {
+    if (most == 0) return false;
+    if (const ObjectState& state = page.objects[taken_in_]; !touched_.contains(state.key)) Set(state, true);
   }
+  taken_in_ = 0;
   RemoveMissing(page);
   const absl::flat_hash_map<Tile, absl::Status> failed(page.failed_tiles.begin(), page.failed_tiles.end());
   for (const Tile& tile : request_->tiles) {
@@ -109,6 +111,7 @@ void ObjectSpace::Loaded(const Page& page) {
   touched_.clear();
   DropIdleTiles(Time::max(), kComfortableObjects);
   Ask();
+  return true;
 }
 
 void ObjectSpace::RemoveMissing(const Page& page) {
@@ -128,10 +131,16 @@ void ObjectSpace::RemoveMissing(const Page& page) {
 
   // One that gained its listener after the request may only have left the tiles, so it is read again.
   std::vector<ItemKey> missing;
+  std::vector<ItemKey> heard;
   for (const auto& [key, node] : nodes_) {
+    if (!node.listeners.empty()) heard.push_back(key);
     if (node.known && !present.contains(key) && !touched_.contains(key) &&
         !std::ranges::binary_search(request_->keys, key))
       missing.push_back(key);
+  }
+  std::ranges::sort(heard);
+  for (const ItemKey& key : heard) {
+    for (ObjectListener* listener : nodes_.at(key).listeners) listener->Moved(key);
   }
   std::ranges::sort(missing);
   for (const ItemKey& key : missing) {

@@ -17,7 +17,7 @@ class ObjectListener {
   virtual ~ObjectListener() = default;
   // It has been read, created, changed or removed.
   virtual void Changed(const ItemKey& key) = 0;
-  // Only its pose has changed.
+  // Only its pose has changed, or a reload has ended and it may have.
   virtual void Moved(const ItemKey& key) = 0;
 };
 
@@ -44,8 +44,9 @@ class ObjectSpace {
   void Reload();
   // Nothing while a request awaits its page.
   std::optional<PageRequest> TakeRequest();
-  // It may be older than the changes applied since TakeRequest().
-  void Loaded(const Page& page);
+  // It may be older than the changes applied since TakeRequest(). Takes in `most` of its objects, and returns
+  // whether that was the last of them. If not, call it again with the same page.
+  bool Loaded(const Page& page, size_t most = SIZE_MAX);
   // Call it about once a second. Drops the chunks that nobody has watched for `idle`.
   void Expire(Time now, std::chrono::steady_clock::duration idle);
 
@@ -88,6 +89,7 @@ class ObjectSpace {
   bool reload_due_ = true;
   bool asked_ = false;
   std::optional<PageRequest> request_;
+  size_t taken_in_ = 0;                   // Objects of its page.
   bool reloading_ = false;                // Whether `request_` is for all that is in memory.
   absl::flat_hash_set<ItemKey> touched_;  // Changed since it was taken.
 };

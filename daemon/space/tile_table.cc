@@ -19,7 +19,7 @@ void TileTable::Watch(Watcher& watcher, const Box& box) {
   watcher.box_ = box;
   for (uint32_t levels = levels_; levels != 0; levels &= levels - 1) {
     const int level = std::countr_zero(levels);
-    const TileRange now = TileRange::Around(level, box).Coarsened(kTilesAcross);
+    const TileRange now = TileRange::Around(level, box).Coarsened(kTilesAcross, watcher.tiles_[level]);
     const TileRange was = std::exchange(watcher.tiles_[level], now);
     if (now == was) continue;
     now.ForEach([&](const Tile& tile) {

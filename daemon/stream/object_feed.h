@@ -34,7 +34,7 @@ class ObjectFeed final : public Feed, private ObjectListener {
   bool Serves(ItemKind kind) const override { return kind == ItemKind::kObject; }
   std::optional<Sighting> Peek(const ItemKey& key) override;
   void Forget(const ItemKey& key) override;
-  bool Pending() const override { return !awaited_.empty(); }
+  bool Pending() const override { return !awaited_.empty() || (!followed_.empty() && space_->reloading()); }
   void Resume(const ItemKey& key) override { scope_.resumed.insert(key); }
   void EndResume() override { scope_.resumed = {}; }
 

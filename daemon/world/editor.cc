@@ -67,6 +67,10 @@ absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, ObjectDraft
   return absl::OkStatus();
 }
 
+bool ConcernsObjects(const v1::ApplyRequest& request) {
+  return std::ranges::any_of(request.changes(), ObjectDraft::Concerns);
+}
+
 bool ConcernsTerrain(const v1::ApplyRequest& request) {
   return !request.expected().empty() || !std::ranges::all_of(request.changes(), ObjectDraft::Concerns);
 }
@@ -94,9 +98,11 @@ absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world_.OpenOverlay(name));
 
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
+    if (std::ranges::any_of(requests, ConcernsObjects))
+      VIC_RETURN_IF_ERROR(world_.objects().StoreMovesAround(name));
     ObjectDraft objects(world_.objects(), name);
     VIC_RETURN_IF_ERROR(MakeChanges(requests, objects));
-    if (name == kBaseOverlay && !objects.empty()) VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
+
     VIC_ASSIGN_OR_RETURN(const uint64_t changed, objects.Finish(transaction.batch));
     if (std::ranges::any_of(requests, ConcernsTerrain)) {
       VIC_RETURN_IF_ERROR(EditTerrain(requests, *overlay->view(), transaction));

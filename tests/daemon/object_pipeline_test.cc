@@ -135,6 +135,32 @@ TEST_F(ObjectPipelineTest, AtRestNothingIsReadOrSentAndAFarMoveWakesNobody) {
   EXPECT_EQ(sim.pages_read, pages);
 }
 
+TEST_F(ObjectPipelineTest, AWalkingViewerStaysReadyWhateverItsRadius) {
+  sim.page_out = {};
+  Put(1, 0);
+  for (int radius = 560; radius <= 620; radius += 20) {
+    sim.SetRules(client, 1, {{.radius = 1.0 * radius}});
+    for (int x = 0; x < 400; x += 8) {
+      sim.Place(client, 1, {x, 0, x});
+      for (int tick = 0; tick < 60; ++tick) {
+        sim.Tick();
+        ASSERT_TRUE(x < 80 || client.model.bounds[1].Contains({x, 0, x}, 16)) << radius << " at " << x;
+      }
+    }
+  }
+}
+
+TEST_F(ObjectPipelineTest, AClientWithOnlyAClaimIsNotIdleDuringAReload) {
+  sim.SetRules(client, 1, {});
+  sim.Claim(client, 0, Thing(1), true);
+  Put(1, 0);
+  Log();
+  sim.space().Reload();
+  EXPECT_TRUE(client.stream->WorldPending());
+  sim.Place(client, 1, {1, 0, 0});
+  EXPECT_THAT(Log(), IsEmpty());
+}
+
 TEST_F(ObjectPipelineTest, AChunkThatCannotBeReadIsReportedAndTheViewerIsNotReady) {
   Put(1, 1000);
   Log();

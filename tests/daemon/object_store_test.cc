@@ -52,14 +52,14 @@ TEST_F(ObjectStoreTest, OneEditMakesOrRemovesACycle) {
 }
 
 TEST_F(ObjectStoreTest, AClosureMayReachItsLimitAndGrowPastItAtNeitherEnd) {
-  ASSERT_THAT(ImportObjects(Chain("link", 4096)).status(), IsOk());
+  ASSERT_THAT(ImportObjects(Chain("link", 1024)).status(), IsOk());
   EXPECT_THAT(Apply("a", {Put(MakeObject("head", 0, {"link0"}))}),
-              Fails(Code::kFailedPrecondition, "\"head\" would need more than 4095"));
-  EXPECT_THAT(Apply("a", {Put(MakeObject("tail")), Put(MakeObject("link4095", 0, {"tail"}))}),
-              Fails(Code::kFailedPrecondition, "\"link0\" would need more than 4095"));
+              Fails(Code::kFailedPrecondition, "\"head\" would need more than 1023"));
+  EXPECT_THAT(Apply("a", {Put(MakeObject("tail")), Put(MakeObject("link1023", 0, {"tail"}))}),
+              Fails(Code::kFailedPrecondition, "\"link0\" would need more than 1023"));
   // What two dependencies share counts once.
   EXPECT_THAT(Apply("a", {Put(MakeObject("fork", 0, {"link1", "link2"}))}), IsOk());
-  EXPECT_THAT(ImportObjects(Chain("long", 4097)).status(), Fails(Code::kFailedPrecondition, "Line 1: "));
+  EXPECT_THAT(ImportObjects(Chain("long", 1025)).status(), Fails(Code::kFailedPrecondition, "Line 1: "));
 }
 
 TEST_F(ObjectStoreTest, AnObjectMovedIntoAnotherChunkIsThereExactlyOnceBeforeAndAfterARestart) {
@@ -92,27 +92,52 @@ TEST_F(ObjectStoreTest, ALostMoveIsTakenAgainWithItsStampUnlessTheObjectHasChang
 }
 
 TEST_F(ObjectStoreTest, AMoveThatRacesAnEditOfAnotherFieldIsNeverLost) {
-  ASSERT_THAT(Apply("a", {Put(MakeObject("p"))}), IsOk());
-  std::atomic<bool> editing = true;
-  std::thread edits([&] {
-    for (int i = 1; i <= 30; ++i) {
+  for (const std::string overlay : {"a", "base"}) {
+    ASSERT_THAT(Apply(overlay, {Put(MakeObject("p"))}), IsOk());
+    for (int round = 1; round <= 10; ++round) {
       v1::Object object = MakeObject("p");
-      object.set_type(std::to_string(i));
-      EXPECT_THAT(Apply("a", {Set(object, kTypeField)}), IsOk());
-      EXPECT_THAT(world->objects().Tidy({}), IsOk());
+      object.set_type(std::to_string(round));
+      // The repeats keep the edit going while the move comes.
+      std::thread edit(
+          [&] { EXPECT_THAT(Apply(overlay, std::vector(2000, Set(object, kTypeField))), IsOk()); });
+      std::this_thread::sleep_for(std::chrono::microseconds(500 * round));
+      EXPECT_THAT(Move(overlay, "p", {round, 0, 0}).status(), IsOk());
+      edit.join();
+      Flush(overlay);
+      const v1::Object stored =
+          world->objects().Table(overlay).GetObject(ObjectKey("p"))->value_or(v1::Object());
+      EXPECT_EQ(stored.pose().position().x(), round) << overlay;
+      EXPECT_EQ(stored.type(), object.type()) << overlay;
     }
-    editing = false;
-  });
-  double x = 0;
-  while (editing && XOf("a", "p") == x) {
-    x += 7;
-    EXPECT_THAT(Move("a", "p", {x, 0, 0}).status(), IsOk());
   }
-  edits.join();
+}
+
+TEST_F(ObjectStoreTest, AMoveSentAgainDoesNotUndoAnEditOrAnImportThatPutTheObjectBack) {
+  ASSERT_THAT(ImportObjects({MakeObject("p")}).status(), IsOk());
+  for (const std::string overlay : {"a", "base", "import"}) {
+    const std::string target = overlay == "import" ? "base" : overlay;
+    const uint64_t stamp = Move(target, "p", {1, 0, 0})->stamp();
+    ASSERT_THAT(overlay == "import" ? ImportObjects({MakeObject("p")}, true).status()
+                                    : Apply(target, {Put(MakeObject("p"))}),
+                IsOk());
+    Reopen();
+    ASSERT_THAT(Move(target, "p", {1, 0, 0}, stamp).status(), IsOk());
+    EXPECT_EQ(XOf(target, "p"), 0) << overlay;
+  }
+}
+
+TEST_F(ObjectStoreTest, AnOverlaysEditIsComparedWithTheBaseAsItHasMoved) {
+  ASSERT_THAT(ImportObjects({MakeObject("p"), MakeObject("q")}).status(), IsOk());
+  ASSERT_THAT(Move("base", "p", {5, 0, 0}).status(), IsOk());
+  ASSERT_THAT(Apply("a", {Put(MakeObject("p"))}), IsOk());
+  ASSERT_THAT(Move("base", "q", {5, 0, 0}).status(), IsOk());
+  ASSERT_THAT(Move("a", "q", {0, 0, 0}).status(), IsOk());
   Flush("a");
+  Flush("base");
   Reopen();
-  EXPECT_EQ(XOf("a", "p"), x);
-  EXPECT_EQ(All("a")["p"].type(), "30");
+  EXPECT_EQ(XOf("a", "p"), 0);
+  EXPECT_EQ(XOf("a", "q"), 0);
+  EXPECT_THAT(Commit("a"), IsOk());
 }
 
 TEST_F(ObjectStoreTest, TransientBytesOutliveMovesAndACommitButAreNeverStored) {
@@ -210,7 +235,11 @@ TEST_F(ObjectStoreTest, AnImportKeepsCommittedEditsUnlessForced) {
   ASSERT_THAT(ImportObjects(file).status(), IsOk());
   EXPECT_EQ(ImportObjects(file)->unchanged(), 3U);
   ASSERT_THAT(Apply("base", {Remove("q"), Put(MakeObject("r", 1))}), IsOk());
-  EXPECT_THAT(ImportObjects(file).status(), Fails(Code::kFailedPrecondition, "Line 2: "));
+  EXPECT_EQ(ImportObjects(file)->unchanged(), 3U);
+  EXPECT_THAT(All("base"), ElementsAre(Key("p"), Key("r")));
+  EXPECT_EQ(XOf("base", "r"), 1);
+  EXPECT_THAT(ImportObjects({file[0], MakeObject("q", 9)}).status(),
+              Fails(Code::kFailedPrecondition, "Line 2: "));
   const v1::ImportObjectsResponse forced = ImportObjects(file, true).value();
   EXPECT_THAT((std::array{forced.added(), forced.replaced(), forced.unchanged(), forced.objects()}),
               ElementsAre(1, 1, 1, 3));

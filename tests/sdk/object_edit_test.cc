@@ -58,11 +58,11 @@ TEST_F(ObjectEdits, RefusalsNameTheObjectsAndABatchFailsWhole) {
   expect_refusal(batch().ExpectObject("cart", revision + 1), VIC_ERROR_CONFLICT, HasSubstr("\"cart\""));
   expect_refusal(batch().ExpectObject("horse", 0), VIC_ERROR_CONFLICT, HasSubstr("\"horse\""));
   Edit chain;
-  for (int link = 0; link < 4096; ++link) {
+  for (int link = 0; link < 1024; ++link) {
     chain.PutObject({.id = "link" + std::to_string(link),
                      .dependencies = {link == 0 ? "horse" : "link" + std::to_string(link - 1)}});
   }
-  expect_refusal(chain, VIC_ERROR_REFUSED, HasSubstr("\"link4095\""));
+  expect_refusal(chain, VIC_ERROR_REFUSED, HasSubstr("\"link1023\""));
   game.Settle();
   EXPECT_THAT(game.objects.Log(), IsEmpty());
   game.ExpectSamples();

@@ -312,7 +312,7 @@ typedef struct vic_object {
   double radius;
   vic_vec3 half_extents;
   const char* const* tags;         /* At most 64. */
-  const char* const* dependencies; /* Ids. With all that those need in turn, at most 4095. */
+  const char* const* dependencies; /* Ids. With all that those need in turn, at most 1023. */
   uint32_t tag_count, dependency_count;
   /* The game's own bytes, up to 256 KiB each; the SDK aligns them to 16. The transient ones are never stored.
    */

@@ -133,7 +133,7 @@ Page ObjectSimulation::ReadPage(const PageRequest& request) const {
 void ObjectSimulation::Tick() {
   now_ += std::chrono::milliseconds(1);
   if (Below(20) == 0) space_->Expire(now_, page_out);
-  if (page_ && Below(3) == 0) space_->Loaded(*std::exchange(page_, std::nullopt));
+  if (page_ && Below(3) == 0 && space_->Loaded(*page_, Below(200))) page_.reset();
   if (Below(2) == 0 && std::exchange(request_due_, false)) {
     if (const std::optional<PageRequest> request = space_->TakeRequest()) {
       page_ = ReadPage(*request);
