@@ -123,7 +123,9 @@ TEST_F(ObjectsTest, AnImportOverwritesACommittedEditOnlyIfForced) {
   Import(kVillage);
   Script("overlay draft\nput horse 1 2 3\n");
   EXPECT_THAT(world_.Cli({"overlay", "commit", "draft"}).out, HasSubstr("changed 1 object of the base"));
-  ExpectRefusal(kVillage, "--force");
+  ExpectRefusal("id,x,y,z\nhorse,7,0,0\n", "--force");
+  Import(kVillage);
+  EXPECT_EQ(Find("horse").at("position"), (Json{1, 2, 3}));
   EXPECT_EQ(Run({"import", "objects", Path("objects.csv"), "--force"}).at("replaced"), 1);
   EXPECT_EQ(Find("horse").at("position"), (Json{5000, 0, 0}));
 }
