@@ -269,7 +269,7 @@ absl::Status ObjectStore::StoreMoves(const std::string& overlay) {
   Batch batch;
   VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(Table(overlay), batch));
   for (const Live& live : moves)
-    VIC_RETURN_IF_ERROR(writer.Put(live.key, "", ToObject(live), live.stamp).status());
+    VIC_RETURN_IF_ERROR(writer.Put(live.key, "", ToObject(live), live.stamp, /*must_stamp=*/true).status());
   if (writer.Finish()) {
     VIC_RETURN_IF_ERROR(TouchOverlayRecord(store_, overlay, batch));
     VIC_RETURN_IF_ERROR(store_.Write(batch, Store::Durability::kDurable));

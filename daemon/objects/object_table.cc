@@ -152,8 +152,8 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
   store::ObjectEntry entry;
   entry.set_stamp(stamp);
   if (!after.object) entry.set_removed_id(id);
-  const uint64_t hash = after.hash();
   const bool stamps = must_stamp && after.object;
+  const uint64_t hash = stamps ? 0 : after.hash();
   if (!stamps && (before.entry || table_.is_base()) && hash == before.hash()) return false;
 
   bool kept = true;
@@ -162,6 +162,8 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
     entry.set_edited(true);
     entry.set_original(before.entry && before.entry->edited() ? before.entry->original() : before.hash());
     kept = after.object || entry.original() != 0;
+  } else if (stamps && before.entry) {
+    entry.set_original(before.entry->original());
   } else {
     VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
     entry.set_original(before.entry ? before.entry->original() : base.hash());

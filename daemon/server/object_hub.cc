@@ -1,5 +1,7 @@
 #include "daemon/server/object_hub.h"
 
+#include <mutex>
+#include "absl/container/flat_hash_set.h"
 #include "common/os.h"
 
 namespace vicinity {
@@ -10,6 +12,40 @@ constexpr std::chrono::milliseconds kTickEvery(500);
 constexpr size_t kTrimObjects = 20000;
 // Other clients get their turn after this many of a page's objects.
 constexpr size_t kObjectsInTurn = 2048;
+
+// The changes that wait for the loop. If it falls behind, it sees only the last of each object. Any thread.
+class Backlog {
+ public:
+  // Returns whether it was empty, so that a call to PassTo() is due.
+  bool Add(std::optional<std::vector<ObjectState>> changes) {
+    const std::lock_guard lock(mutex_);
+    const bool was_empty = batches_.empty() && !reload_;
+    if (changes) batches_.push_back(*std::move(changes));
+    reload_ |= !changes;
+    return was_empty;
+  }
+
+  void PassTo(ObjectSpace& space) {
+    std::unique_lock lock(mutex_);
+    std::vector<std::vector<ObjectState>> batches = std::exchange(batches_, {});
+    const bool reload = std::exchange(reload_, false);
+    lock.unlock();
+    absl::flat_hash_set<ItemKey> later;
+    for (auto batch = batches.rbegin(); batches.size() > kFewBatches && batch != batches.rend(); ++batch) {
+      std::erase_if(*batch, [&](const ObjectState& state) { return later.contains(state.key); });
+      for (const ObjectState& state : *batch) later.insert(state.key);
+    }
+    for (const std::vector<ObjectState>& batch : batches) space.Apply(batch);
+    if (reload) space.Reload();
+  }
+
+ private:
+  static constexpr size_t kFewBatches = 32;
+
+  std::mutex mutex_;
+  std::vector<std::vector<ObjectState>> batches_;
+  bool reload_ = false;
+};
 
 // Any thread.
 void TakeIn(Loop& loop, std::weak_ptr<ObjectSpace> weak, std::shared_ptr<const Page> page) {
@@ -33,10 +69,11 @@ std::shared_ptr<ObjectSpace> ObjectHub::SpaceOf(const std::string& overlay) {
   });
   // Posted before the change is acknowledged, so it precedes any command that a client sends after that.
   objects_.SetListener(
-      overlay, [&loop = loop_, weak = std::weak_ptr(space)](std::optional<std::vector<ObjectState>> changes) {
-        loop.Post([weak, changes = std::move(changes)] {
-          if (const std::shared_ptr<ObjectSpace> own = weak.lock())
-            changes ? own->Apply(*changes) : own->Reload();
+      overlay, [&loop = loop_, weak = std::weak_ptr(space),
+                backlog = std::make_shared<Backlog>()](std::optional<std::vector<ObjectState>> changes) {
+        if (!backlog->Add(std::move(changes))) return;
+        loop.Post([weak, backlog] {
+          if (const std::shared_ptr<ObjectSpace> own = weak.lock()) backlog->PassTo(*own);
         });
       });
   if (!std::exchange(ticking_, true)) loop_.After(kTickEvery, [this] { Tick(); });

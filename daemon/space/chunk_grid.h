@@ -14,10 +14,15 @@ class ObjectListener;
 
 // An object in memory, or a key that someone listens to.
 struct ObjectNode : ObjectState {
+  struct Listening {
+    ObjectListener* listener;
+    void* note = nullptr;
+  };
+
   // Whether it has been read. If so and `error` is fine, a null `body` means that there is no such object.
   bool known = false;
   absl::Status error;
-  absl::InlinedVector<ObjectListener*, 2> listeners;
+  absl::InlinedVector<Listening, 3> listeners;
 
   // ChunkGrid's, while it has a body.
   Box bounds;
@@ -46,6 +51,7 @@ class ChunkGrid {
   void Move(ObjectNode& node);
   // Puts to rest what has not moved since the last call.
   void Settle();
+  void Prefetch(const Tile& chunk) const { levels_[chunk.level].prefetch(chunk); }
 
   // Visits the bins that are not empty, in no set order. `visit(chunk, bin)` must not change the grid.
   template <typename Visit>

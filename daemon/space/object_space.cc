@@ -1,13 +1,27 @@
 #include "daemon/space/object_space.h"
+#include "daemon/space/prefetch.h"
 
 #include <algorithm>
 
 namespace vicinity {
 
 void ObjectSpace::Apply(std::span<const ObjectState> changes) {
-  for (const ObjectState& state : changes) {
-    if (request_) touched_.insert(state.key);
-    Set(state, false);
+  constexpr size_t kBlock = 32;
+  for (size_t begin = 0; begin < changes.size(); begin += kBlock) {
+    const auto block = changes.subspan(begin, std::min(kBlock, changes.size() - begin));
+    for (const ObjectState& state : block) nodes_.prefetch(state.key);
+    for (const ObjectState& state : block) {
+      const auto found = nodes_.find(state.key);
+      if (found != nodes_.end()) Prefetch(&found->second);
+      const Tile likely = Tile::ChunkAt(0, state.pose.position);
+      grid_.Prefetch(likely);
+      tiles_.Prefetch(likely);
+      if (state.body != nullptr) __builtin_prefetch(&state.body->radius);
+    }
+    for (const ObjectState& state : block) {
+      if (request_) touched_.insert(state.key);
+      Set(state, false);
+    }
   }
   Ask();
 }
@@ -42,7 +56,7 @@ void ObjectSpace::Set(const ObjectState& state, bool keep) {
     grid_.Add(node);
     TellWatchers(node);
   }
-  for (ObjectListener* listener : node.listeners) listener->Changed(node.key);
+  for (const auto& [listener, note] : node.listeners) listener->Changed(node.key);
   NoteIfStray(node);
 }
 
@@ -58,7 +72,7 @@ void ObjectSpace::Move(ObjectNode& node, const Pose& pose) {
     tiles_.ForEachWatcher(node.filed_in, tell);
     NoteIfStray(node);
   }
-  for (ObjectListener* listener : node.listeners) listener->Moved(node.key);
+  for (auto& [listener, note] : node.listeners) listener->Moved(node.key, note);
 }
 
 void ObjectSpace::TellWatchers(const ObjectNode& node) const {
@@ -140,7 +154,7 @@ void ObjectSpace::RemoveMissing(const Page& page) {
   }
   std::ranges::sort(heard);
   for (const ItemKey& key : heard) {
-    for (ObjectListener* listener : nodes_.at(key).listeners) listener->Moved(key);
+    for (auto& [listener, note] : nodes_.at(key).listeners) listener->Moved(key, note);
   }
   std::ranges::sort(missing);
   for (const ItemKey& key : missing) {
@@ -209,7 +223,7 @@ const ObjectNode& ObjectSpace::Listen(const ItemKey& key, ObjectListener& listen
   ObjectNode& node = nodes_[key];
   node.key = key;
   if (node.listeners.empty() && !node.error.ok()) node.known = false;
-  node.listeners.push_back(&listener);
+  node.listeners.push_back({&listener});
   if (!node.known) {
     queued_keys_.push_back(key);
     Ask();
@@ -219,7 +233,7 @@ const ObjectNode& ObjectSpace::Listen(const ItemKey& key, ObjectListener& listen
 
 void ObjectSpace::Forget(const ItemKey& key, ObjectListener& listener) {
   ObjectNode& node = nodes_.at(key);
-  node.listeners.erase(std::ranges::find(node.listeners, &listener));
+  node.listeners.erase(std::ranges::find(node.listeners, &listener, &ObjectNode::Listening::listener));
   NoteIfStray(node);
 }
 

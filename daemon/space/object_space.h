@@ -17,8 +17,9 @@ class ObjectListener {
   virtual ~ObjectListener() = default;
   // It has been read, created, changed or removed.
   virtual void Changed(const ItemKey& key) = 0;
-  // Only its pose has changed, or a reload has ended and it may have.
-  virtual void Moved(const ItemKey& key) = 0;
+  // Only its pose has changed, or a reload has ended and it may have. `note` is the listener's to keep for
+  // this object, and starts as null.
+  virtual void Moved(const ItemKey& key, void*& note) = 0;
 };
 
 // The objects of one overlay that are in memory: those that are watched or listened to, and those that lately

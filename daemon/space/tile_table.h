@@ -42,6 +42,7 @@ class TileTable {
 
   // Whether objects that come to this chunk are kept.
   bool Covers(const Tile& chunk) const;
+  void Prefetch(const Tile& tile) const { tiles_.prefetch(tile); }
   template <typename Visit>
   void ForEachWatcher(const Tile& chunk, Visit visit) const {
     for (uint64_t shifts = shifts_[chunk.level]; shifts != 0; shifts &= shifts - 1) {

@@ -90,8 +90,8 @@ void ClientStream::Invalidate(const ItemKey& key) {
   }
 }
 
-void ClientStream::Moved(const ItemKey& key) {
-  mover_.Note(key);
+void ClientStream::Moved(Entry& entry) {
+  mover_.Note(entry);
   rerank_due_ |= budget_.unplaced() > 0;
 }
 

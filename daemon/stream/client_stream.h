@@ -62,8 +62,9 @@ class ClientStream {
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
   void Invalidate(const ItemKey& key);
-  // Only the pose of a light item has changed.
-  void Moved(const ItemKey& key);
+  // Only the pose of a light item has changed. Its entry lasts for as long as the feed follows it.
+  void Moved(Entry& entry);
+  Entry* FindEntry(const ItemKey& key) { return ledger_.FindEntry(key); }
   // `wake` says that an interest has news, and a step is due.
   void SetWake(std::function<void()> wake) { viewers_.SetWake(std::move(wake)); }
 

@@ -57,6 +57,7 @@ class Holdings {
   // To change its pose.
   Held* Find(const ItemKey& key);
   bool IsComplete(const ItemKey& key) const;
+  void Prefetch(const ItemKey& key) const { held_.prefetch(key); }
   const Rooms& resident() const { return resident_; }
   const Rooms& retiring() const { return retiring_; }
 

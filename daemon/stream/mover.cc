@@ -1,7 +1,11 @@
 #include "daemon/stream/mover.h"
+#include "daemon/space/prefetch.h"
 
 namespace vicinity {
 namespace {
+
+constexpr size_t kMaxNoted = 8192;
+constexpr size_t kLookAhead = 8;
 
 // The least that any claim on it, or on a dependent, allows.
 std::chrono::duration<double> MoveInterval(const Entry& entry) {
@@ -18,12 +22,21 @@ std::chrono::duration<double> MoveInterval(const Entry& entry) {
 }  // namespace
 
 void Mover::Note(const ItemKey& key) {
-  Entry* entry = ledger_.FindEntry(key);
-  if (entry == nullptr || entry->move_queued) return;
+  if (Entry* entry = ledger_.FindEntry(key)) Enqueue(*entry);
+}
+
+void Mover::Note(Entry& entry) {
+  noted_.push_back(&entry);
+  if (noted_.size() < kMaxNoted) return;
+  for (Entry* noted : noted_) Enqueue(*noted);
+  noted_.clear();
+}
+
+void Mover::Enqueue(Entry& entry) {
   // Without a place it is not held, or only until a dependent has been updated.
-  if (entry->admissions == 0 && holdings_.Find(key) == nullptr) return;
-  entry->move_queued = true;
-  queue_.push_back(key);
+  if (entry.move_queued || (entry.admissions == 0 && holdings_.Find(entry.key) == nullptr)) return;
+  entry.move_queued = true;
+  queue_.push_back(entry.key);
 }
 
 void Mover::Send(Time now, size_t most, bool throttled, Output& output) {
@@ -33,25 +46,42 @@ void Mover::Send(Time now, size_t most, bool throttled, Output& output) {
   if (deferred_.empty()) recheck_at_ = now + kRecheckPeriod;
 
   for (; !queue_.empty() && most > 0; queue_.pop_front()) {
-    const ItemKey& key = queue_.front();
-    Entry* entry = ledger_.FindEntry(key);
+    Entry* entry = ledger_.FindEntry(queue_.front());
     if (entry == nullptr) continue;
     entry->move_queued = false;
-    Held* held = holdings_.Find(key);
-    // An update brings its own pose.
-    if (held == nullptr || !entry->fresh || entry->description == nullptr ||
-        entry->description->revision != held->description->revision || held->pose == *entry->pose)
-      continue;
-    if (throttled && held->moved_at != Time() && now - held->moved_at < MoveInterval(*entry)) {
-      deferred_.insert(key);
-      continue;
-    }
-    held->pose = *entry->pose;
-    held->moved_at = now;
-    output.Move(key, held->pose);
-    credit_.Spend();
-    --most;
+    if (SendOne(*entry, now, throttled, output)) --most;
   }
+  for (size_t i = 0; i < noted_.size(); ++i) {
+    if (i + 2 * kLookAhead < noted_.size()) Prefetch(noted_[i + 2 * kLookAhead]);
+    if (i + kLookAhead < noted_.size()) {
+      holdings_.Prefetch(noted_[i + kLookAhead]->key);
+      __builtin_prefetch(noted_[i + kLookAhead]->pose);
+    }
+    if (most == 0) {
+      Enqueue(*noted_[i]);
+    } else if (SendOne(*noted_[i], now, throttled, output)) {
+      --most;
+    }
+  }
+  noted_.clear();
+}
+
+bool Mover::SendOne(const Entry& entry, Time now, bool throttled, Output& output) {
+  Held* held = holdings_.Find(entry.key);
+  if (held == nullptr || !entry.fresh || entry.description == nullptr || held->pose == *entry.pose)
+    return false;
+  // An update brings its own pose.
+  if (entry.description != held->description && entry.description->revision != held->description->revision)
+    return false;
+  if (throttled && held->moved_at != Time() && now - held->moved_at < MoveInterval(entry)) {
+    deferred_.insert(entry.key);
+    return false;
+  }
+  held->pose = *entry.pose;
+  held->moved_at = now;
+  output.Move(entry.key, held->pose);
+  credit_.Spend();
+  return true;
 }
 
 }  // namespace vicinity

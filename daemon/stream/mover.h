@@ -22,17 +22,24 @@ class Mover {
 
   // Its pose may differ from the client's.
   void Note(const ItemKey& key);
+  // The same, and cheaper. The entry must last until the next Send().
+  void Note(Entry& entry);
   // Sends up to `most`. Unless `throttled`, no claim has a move interval.
   void Send(Time now, size_t most, bool throttled, Output& output);
 
-  size_t queued() const { return queue_.size(); }
+  size_t queued() const { return queue_.size() + noted_.size(); }
   // When Send() is due for the moves that their claims let wait.
   std::optional<Time> due() const { return deferred_.empty() ? std::nullopt : std::optional(recheck_at_); }
 
  private:
+  void Enqueue(Entry& entry);
+  // Returns whether there was a move to send, and it did not have to wait.
+  bool SendOne(const Entry& entry, Time now, bool throttled, Output& output);
+
   Ledger& ledger_;
   Holdings& holdings_;
   Credit& credit_;
+  std::vector<Entry*> noted_;  // Behind `queue_`, and not yet coalesced.
   std::deque<ItemKey> queue_;
   absl::btree_set<ItemKey> deferred_;
   Time recheck_at_;

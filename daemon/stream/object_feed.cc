@@ -52,8 +52,9 @@ void ObjectFeed::Changed(const ItemKey& key) {
   wake_();
 }
 
-void ObjectFeed::Moved(const ItemKey& key) {
-  stream_->Moved(key);
+void ObjectFeed::Moved(const ItemKey& key, void*& note) {
+  if (note == nullptr) note = stream_->FindEntry(key);
+  stream_->Moved(*static_cast<Entry*>(note));
   wake_();
 }
 

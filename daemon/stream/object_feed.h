@@ -40,7 +40,7 @@ class ObjectFeed final : public Feed, private ObjectListener {
 
  private:
   void Changed(const ItemKey& key) override;
-  void Moved(const ItemKey& key) override;
+  void Moved(const ItemKey& key, void*& note) override;
 
   const std::shared_ptr<ObjectSpace> space_;
   ObjectScope scope_;
