@@ -23,8 +23,9 @@ vic_result vic_set_viewer_rules(vic_client* client, vic_viewer viewer, const vic
   if (const vic_result result = sdk::CheckViewer(client, viewer); result != VIC_OK) return result;
   return sdk::Guarded(client, [&] {
     absl::StatusOr<std::vector<vicinity::ObjectRule>> read = sdk::ReadRules(rules, count);
-    if (read.ok()) client->impl.SetRules(viewer, *std::move(read));
-    return client->Finish(read.status());
+    if (!read.ok()) return client->Finish(read.status());
+    client->impl.SetRules(viewer, *std::move(read));
+    return vic_result{VIC_OK};
   });
 }
 

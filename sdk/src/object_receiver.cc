@@ -46,9 +46,9 @@ absl::Status ObjectReceiver::Begin(const v1::Begin& begin) {
   Load& load = under_way_[begin.ticket()];
   load = {pool_.Decode(begin.item()), FromProto(begin.item().pose())};
   if (load.data == nullptr) return Breach("a load is not an object");
-  if (!resident_.contains(load.data->key) && !(load.slot = pool_.TakeSlot()))
-    return Breach("a load has no room");
-  return absl::OkStatus();
+  if (resident_.contains(load.data->key)) return absl::OkStatus();
+  load.slot = pool_.TakeSlot();
+  return load.slot ? absl::OkStatus() : Breach("a load has no room");
 }
 
 absl::Status ObjectReceiver::Finish(const v1::Finish& finish) {
