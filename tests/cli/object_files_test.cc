@@ -94,13 +94,14 @@ const std::string kCart =
     R"({"id": "cart", "x": 10, "y": 0.25, "z": 4e1, "radius": 2, "type": "hay wain", "depends_on": ["horse", 7]})";
 
 TEST(ObjectFiles, ReadsAnySeparator) {
+  const std::string aligned =
+      "# id   x       y    z    radius type       depends_on\n"
+      "horse  1234.5  0    -40\n"
+      "cart   10      0.25 40   2      \"hay wain\" horse,7\n";
   ExpectVillage({kCsv, absl::StrReplaceAll(kCsv, {{",", "\t"}}), absl::StrReplaceAll(kCsv, {{",", "|"}}),
                  absl::StrReplaceAll(kCsv, {{",", ";"}, {";", ","}}),
                  absl::StrReplaceAll(kCsv, {{",", " , "}}),
-                 "sep=:\n" + absl::StrReplaceAll(kCsv, {{",", ":"}}), "\"sep=,\"\n" + kCsv,
-                 "# id   x       y    z    radius type       depends_on\n"
-                 "horse  1234.5  0    -40\n"
-                 "cart   10      0.25 40   2      \"hay wain\" horse,7\n"});
+                 "sep=:\n" + absl::StrReplaceAll(kCsv, {{",", ":"}}), "\"sep=,\"\n" + kCsv, aligned});
 }
 
 TEST(ObjectFiles, ReadsAnyLineEndAndCountsLinesAlike) {
