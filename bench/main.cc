@@ -85,7 +85,7 @@ std::string Description() {
   }
   return text +
          "\nEnvironment:\n"
-         "  VICINITY_BENCH_DIR  where the worlds are kept, 3 GiB (default: in the build directory)\n"
+         "  VICINITY_BENCH_DIR  where the worlds are kept, 4 GiB (default: in the build directory)\n"
          "  VICINITY_TEST_DATA  holds terrain3d/ with the real regions; without them the world is "
          "generated\n";
 }

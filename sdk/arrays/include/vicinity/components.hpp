@@ -98,7 +98,7 @@ struct Link : Earlier, Last {
   using LastComponent = Last;
 
   constexpr Link()
-    requires(std::default_initializable<Earlier> && std::default_initializable<Last>)
+
       : Earlier(), Last() {}
   template <typename... Parts>
   constexpr explicit Link(const std::tuple<Parts&...>& parts)
@@ -149,7 +149,7 @@ Combined(Components...) -> Combined<Components...>;
 // One component of an object, for when two have members of the same name.
 template <typename Component, Has<Component> Object>
 constexpr detail::ConstLike<Object, Component>& Get(Object& object) {
-  return object;
+  return static_cast<detail::ConstLike<Object, Component>&>(object);
 }
 
 // The type of a VICINITY_METHOD. A struct that is not a combination counts as its own only component.
