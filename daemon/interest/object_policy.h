@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "proto/box.h"
 #include "proto/object.h"
@@ -13,7 +14,18 @@ namespace vicinity {
 
 // The points within `radius` of a box: a sphere, a box, or something between. Empty by default.
 struct Zone {
-  bool Touches(const Box& bounds) const { return core.SquareDistance(bounds) <= radius * radius; }
+  // Without a branch, which would be mispredicted for most objects near an edge. `bounds` is finite.
+  bool Touches(const Box& bounds) const {
+    const auto square_gap = [](double low, double other_low, double high, double other_high) {
+      const double gap = std::max(low, other_low) - std::min(high, other_high);
+      const double twice = gap + std::abs(gap);
+      return twice * twice;
+    };
+    return square_gap(core.min.x, bounds.min.x, core.max.x, bounds.max.x) +
+               square_gap(core.min.y, bounds.min.y, core.max.y, bounds.max.y) +
+               square_gap(core.min.z, bounds.min.z, core.max.z, bounds.max.z) <=
+           4 * radius * radius;
+  }
   // Whether it touches everything that lies in `bounds`.
   bool Holds(const Box& bounds) const {
     return core.SquareDistance({bounds.max, bounds.min}) <= radius * radius;

@@ -1,6 +1,7 @@
 #include "daemon/interest/rule_watch.h"
 
 #include <bit>
+#include <span>
 
 namespace vicinity {
 namespace {
@@ -14,12 +15,18 @@ Zone ZoneOf(const ObjectRule& rule, const glm::dvec3& position, double scale) {
   return zone;
 }
 
-// Adds the objects that touch `in` and not `out`.
-void Collect(const ChunkGrid::Bin& bin, const Zone& in, const Zone& out,
-             std::vector<const ObjectNode*>& found) {
-  if (!in.Touches(bin.bounds) || out.Holds(bin.bounds)) return;
-  for (const auto& [bounds, node] : bin.objects) {
-    if (in.Touches(bounds) && !out.Touches(bounds)) found.push_back(node);
+// A bin in which objects may touch `in` and not `out`.
+struct Scan {
+  std::span<const ChunkGrid::Placed> objects;
+  const Zone* in;
+  const Zone* out;
+};
+
+void Collect(const Scan& scan, std::vector<const ObjectNode*>& found) {
+  const Zone in = *scan.in;
+  const Zone out = *scan.out;
+  for (const auto& [bounds, node] : scan.objects) {
+    if (static_cast<int>(in.Touches(bounds)) > static_cast<int>(out.Touches(bounds))) found.push_back(node);
   }
 }
 
@@ -30,18 +37,30 @@ void RuleWatch::Place(const glm::dvec3& position, double zoom, std::vector<const
   const Zone was_outer = std::exchange(outer_, ZoneOf(rule_, position, (1 + rule_.hysteresis) / zoom));
   if (inner_ == was_inner && outer_ == was_outer) return;
 
+  // All bins are found before any is scanned, so that their memory is on its way meanwhile.
+  absl::InlinedVector<Scan, 96> scans;
+  const auto consider = [&](const ChunkGrid::Bin& bin, const Zone& in, const Zone& out) {
+    if (!in.Touches(bin.bounds) || out.Holds(bin.bounds)) return;
+    scans.push_back({bin.objects, &in, &out});
+    __builtin_prefetch(bin.objects.data());
+  };
   for (uint32_t levels = space_.tiles().levels(); levels != 0; levels &= levels - 1) {
-    const int level = std::countr_zero(levels);
-    if (inner_ != was_inner) {
-      space_.grid().ForEachBin(TileRange::Around(level, inner_.Bounds()), [&](const Tile&, const auto& bin) {
-        Collect(bin, inner_, was_inner, crossed);
-      });
-    }
-    if (outer_ != was_outer) {
-      space_.grid().ForEachBin(
-          TileRange::Around(level, was_outer.Bounds()),
-          [&](const Tile&, const auto& bin) { Collect(bin, was_outer, outer_, crossed); });
-    }
+    const TileRange now = TileRange::Around(std::countr_zero(levels), inner_.Bounds());
+    const TileRange was = TileRange::Around(now.level, was_outer.Bounds());
+    const bool all_in_was = was.first_x <= now.first_x && now.last_x <= was.last_x &&
+                            was.first_z <= now.first_z && now.last_z <= was.last_z;
+    space_.grid().ForEachBin(was, [&](const Tile&, const ChunkGrid::Bin& bin) {
+      consider(bin, was_outer, outer_);
+      if (all_in_was) consider(bin, inner_, was_inner);
+    });
+    if (all_in_was) continue;
+    space_.grid().ForEachBin(
+        now, [&](const Tile&, const ChunkGrid::Bin& bin) { consider(bin, inner_, was_inner); });
+  }
+  for (size_t i = 0; i < scans.size(); ++i) {
+    for (const ChunkGrid::Placed& next : scans[std::min(i + 1, scans.size() - 1)].objects)
+      __builtin_prefetch(&next);
+    Collect(scans[i], crossed);
   }
   if (outer_ != was_outer) space_.Watch(*this, outer_.Bounds());
 }

@@ -1,6 +1,7 @@
 #include "daemon/objects/object_store.h"
 
 #include <random>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
 #include "common/overlay_name.h"
@@ -101,14 +102,13 @@ Page ObjectStore::ReadPage(const std::string& overlay, const PageRequest& reques
 
 void ObjectStore::MergeLive(const ObjectTable& table, const PageRequest& request, Page& page) {
   const absl::flat_hash_set<Tile> tiles(request.tiles.begin(), request.tiles.end());
-  std::vector<int> shifts;
-  for (const Tile& tile : request.tiles) {
-    if (std::ranges::count(shifts, tile.shift) == 0) shifts.push_back(tile.shift);
-  }
+  std::set<std::pair<int, int>> sizes;
+  for (const Tile& tile : request.tiles) sizes.emplace(tile.level, tile.shift);
   const auto asked_for = [&](const Live& live) {
-    if (shifts.empty()) return false;
-    const Tile chunk = live.chunk();
-    return std::ranges::any_of(shifts, [&](int shift) { return tiles.contains(chunk.Within(shift)); });
+    return std::ranges::any_of(sizes, [&](const auto& size) {
+      return tiles.contains(Tile::ChunkAt(size.first, live.pose.position).Within(size.second)) &&
+             live.body->Level() == size.first;
+    });
   };
   const std::lock_guard lock(mutex_);
   const Layer& own = layers_[table.overlay()];

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "common/channel.h"
@@ -15,6 +16,11 @@ namespace {
 
 // What a tag on the completion queue points at.
 using Completion = std::function<void(bool ok)>;
+
+// Calls are stepped in rounds, and after a long round the loop rests for half as long, up to a limit. A call
+// takes in one request for each turn of the loop, so without the rest, requests would queue up behind steps.
+constexpr std::chrono::milliseconds kLongRound(2);
+constexpr std::chrono::milliseconds kLongestRest(8);
 
 grpc::ByteBuffer ToByteBuffer(std::vector<Payload> buffers) {
   std::vector<grpc::Slice> slices;
@@ -32,6 +38,8 @@ grpc::ByteBuffer ToByteBuffer(std::vector<Payload> buffers) {
 
 struct StreamService::State {
   void AcceptNext();
+  void AddToRound(uint64_t id);
+  void RunRound();
 
   const Services& services;
   v1::Stream::WithRawMethod_Open<v1::Stream::Service> service;
@@ -39,6 +47,8 @@ struct StreamService::State {
   std::thread poller;
   std::map<uint64_t, std::unique_ptr<Call>> calls;
   uint64_t last_id = 0;
+  std::set<uint64_t> round;
+  Time rested;
   bool stopping = false;
 };
 
@@ -53,10 +63,16 @@ class StreamService::Call {
   // Null before the call is accepted and after it has ended.
   Session* session() { return session_ ? &*session_ : nullptr; }
 
-  // Writes the next response, if there is one and the last has gone.
+  // There may be something to do.
   void Pump() {
     if (session_ && !session_->opening() && std::exchange(read_due_, false)) Read();
     if (writing_ || !accepted_ || finished_) return;
+    session_ ? state_.AddToRound(id_) : Respond();
+  }
+
+  // Writes the next response, if there is one and the last has gone.
+  void Respond() {
+    if (writing_ || finished_) return;
     if (session_ && !session_->failure().ok()) End(session_->failure());
     if (session_) {
       if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {
@@ -155,6 +171,24 @@ class StreamService::Call {
 void StreamService::State::AcceptNext() {
   ++last_id;
   calls[last_id] = std::make_unique<Call>(*this, last_id);
+}
+
+void StreamService::State::AddToRound(uint64_t id) {
+  const bool first = round.empty();
+  round.insert(id);
+  if (!first) return;
+  const auto rest = rested - std::chrono::steady_clock::now();
+  const auto run = [this] { RunRound(); };
+  rest.count() > 0 ? services.loop.After(rest, run) : services.loop.Post(run);
+}
+
+void StreamService::State::RunRound() {
+  const Time start = std::chrono::steady_clock::now();
+  for (const uint64_t id : std::exchange(round, {})) {
+    if (const auto call = calls.find(id); call != calls.end() && !stopping) call->second->Respond();
+  }
+  const Time end = std::chrono::steady_clock::now();
+  if (end - start > kLongRound) rested = end + std::min<Time::duration>((end - start) / 2, kLongestRest);
 }
 
 StreamService::StreamService(const Services& services, grpc::ServerBuilder& builder)

@@ -68,6 +68,7 @@ class ChunkGrid {
       }
       return;
     }
+    range.ForEach([&](const Tile& tile) { chunks.prefetch(tile); });
     range.ForEach([&](const Tile& tile) {
       if (const auto found = chunks.find(tile); found != chunks.end()) visit_chunk(tile, found->second);
     });

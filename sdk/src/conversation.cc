@@ -128,13 +128,13 @@ std::string Conversation::Advice() {
 std::vector<v1::StreamRequest> Conversation::NextRequests() {
   Notices returned(&host_.memory);
   uint32_t polled = 0;
-  uint32_t polled_light = 0;
+
   {
     const std::lock_guard lock(mailbox_.lock);
     mailbox_.requests.PassTo(requests_);
     returned.splice(returned.end(), mailbox_.returned);
     polled = std::exchange(mailbox_.polled, 0);
-    polled_light = std::exchange(mailbox_.polled_light, 0);
+    polled_light_ += std::exchange(mailbox_.polled_light, 0);
   }
   receiver_.Collect(returned);
   viewers_.TakeWishes();
@@ -156,8 +156,10 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
   AnnouncePool();
   AddReleased(commands);
   if (polled > 0) commands.Room().set_polled(polled);
-  if (polled_light > 0) commands.Room().set_polled_light(polled_light);
   viewers_.Send(commands);
+  // Until a good share of the credit is used, it is not worth a message of its own.
+  if (polled_light_ > (commands.empty() ? requests_.settings.events_per_poll / 2 : 0))
+    commands.Room().set_polled_light(std::exchange(polled_light_, 0));
   if (commands.empty() && requests_.command == sent_command_) return {};
   return commands.Finish(std::exchange(sent_command_, requests_.command), requests_.command);
 }
