@@ -74,7 +74,8 @@ absl::Status Conversation::Deliver(const Receiver::Work& work) {
   });
   courier_.Flush();
   // Cancelled and recalled loads free room that the daemon may be waiting for.
-  if (unanswered_epoch_ || pool_.has_released() || objects_.pool().has_released())
+  if (unanswered_epoch_ || std::exchange(held_back_, false) || pool_.has_released() ||
+      objects_.pool().has_released())
     mailbox_.link_signal.Notify();
   return status;
 }
@@ -127,13 +128,12 @@ std::string Conversation::Advice() {
 
 std::vector<v1::StreamRequest> Conversation::NextRequests() {
   Notices returned(&host_.memory);
-  uint32_t polled = 0;
 
   {
     const std::lock_guard lock(mailbox_.lock);
     mailbox_.requests.PassTo(requests_);
     returned.splice(returned.end(), mailbox_.returned);
-    polled = std::exchange(mailbox_.polled, 0);
+    polled_ += std::exchange(mailbox_.polled, 0);
     polled_light_ += std::exchange(mailbox_.polled_light, 0);
   }
   receiver_.Collect(returned);
@@ -150,17 +150,25 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
     return requests;
   }
 
+  // What waits here is coalesced, and what waits for a busy daemon is not. So at most two commands are
+  // unanswered, and room and credit go along with the next.
+  const uint64_t answered = courier_.report().command;
+  held_back_ =
+      !unanswered_epoch_ && answered < (requests_.command == sent_command_ ? sent_command_ : command_before_);
+  if (held_back_) return {};
+
   CommandList commands;
   if (unanswered_epoch_) AddResume(commands);
   AddSettings(commands);
   AnnouncePool();
   AddReleased(commands);
-  if (polled > 0) commands.Room().set_polled(polled);
+  if (polled_ > 0) commands.Room().set_polled(std::exchange(polled_, 0));
   viewers_.Send(commands);
   // Until a good share of the credit is used, it is not worth a message of its own.
   if (polled_light_ > (commands.empty() ? requests_.settings.events_per_poll / 2 : 0))
     commands.Room().set_polled_light(std::exchange(polled_light_, 0));
   if (commands.empty() && requests_.command == sent_command_) return {};
+  if (requests_.command != sent_command_) command_before_ = sent_command_;
   return commands.Finish(std::exchange(sent_command_, requests_.command), requests_.command);
 }
 
@@ -183,7 +191,7 @@ void Conversation::AddResume(CommandList& commands) {
                 receiver_.layout());
   pool_.TakeReleased();
 
-  sent_command_ = 0;
+  sent_command_ = command_before_ = 0;
   viewers_.StartOver();
   requests_.settings_changed = true;
   requests_.sizing_changed = true;

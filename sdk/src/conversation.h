@@ -61,7 +61,11 @@ class Conversation {
   absl::Status last_cause_;
   std::optional<uint64_t> unanswered_epoch_;
   uint64_t sent_command_ = 0;
-  uint32_t polled_light_ = 0;  // Not yet reported.
+  uint64_t command_before_ = 0;
+  bool held_back_ = false;
+  // Not yet reported.
+  uint32_t polled_ = 0;
+  uint32_t polled_light_ = 0;
   std::string sent_overlay_;
 
   uint64_t sizing_command_ = 0;  // The command that carried a pool's capacity.

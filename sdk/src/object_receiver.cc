@@ -109,6 +109,14 @@ absl::Status ObjectReceiver::Move(const v1::Moves& moves) {
   const int count = CountMoves(moves);
   if (count < 0) return Breach("the lists of some moves differ in length");
   Reserve(count);
+  // No branch here depends on a node, so the cache misses of many lookups overlap.
+  for (int index = 0; index < count; ++index) {
+    const size_t bucket = resident_.bucket(KeyAt(moves, index));
+    if (const auto first = resident_.begin(bucket); first != resident_.end(bucket)) {
+      __builtin_prefetch(&first->first);
+      __builtin_prefetch(&first->second + 1);
+    }
+  }
   for (int index = 0; index < count; ++index) {
     Resident* resident = Find(KeyAt(moves, index));
     if (resident == nullptr) return Breach("an object moved that is not resident");
