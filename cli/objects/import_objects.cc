@@ -104,9 +104,13 @@ void DescribeStored(const v1::ImportObjectsResponse& stored, ObjectReport& repor
   report.json.SetAll(Json::Object({{"added", stored.added()},
                                    {"replaced", stored.replaced()},
                                    {"unchanged", stored.unchanged()},
+                                   {"kept_edits", stored.kept_edits()},
                                    {"objects", stored.objects()}}));
   report.text += Field("Stored", absl::StrFormat("%d added, %d replaced, %d unchanged", stored.added(),
                                                  stored.replaced(), stored.unchanged()));
+  if (stored.kept_edits() > 0)
+    report.text +=
+        Field("Edits", absl::StrCat(stored.kept_edits(), " kept as committed; --force replaces them"));
   report.text += Field("Objects", absl::StrCat(stored.objects(), " in the world"));
 }
 

@@ -44,7 +44,8 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
       changed = true;
     }
     changed |= space_.has_objects() && !watches_.empty() &&
-               glm::distance(position_, refreshed_at_) > std::clamp(slack_ / 4, kLeastStep, kMostStep);
+               (glm::distance(position_, refreshed_at_) > kMostStep ||
+                glm::distance(position_, bounds_at_) > std::max(slack_ / 4, kLeastStep));
     if (changed) refreshed_at_ = position_;
     woken_ = false;
     return changed;
@@ -100,6 +101,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
       const double reach = watch->inner().Room(position_);
       room = std::min(room, std::max(reach - std::min(required, reach / 2), kMostStep));
     }
+    bounds_at_ = position_;
     slack_ = std::max(room, 0.0) / std::numbers::sqrt3;
     if (room <= 0) return {};
     // A world without objects must not make a fast viewer wait for a round trip.
@@ -203,9 +205,10 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   bool paged_ = false;
   bool woken_ = false;
 
-  // Members that may not be complete, and the slack that CompleteBounds() last found.
+  // Members that may not be complete, and the slack that CompleteBounds() last found, and where.
   mutable absl::flat_hash_set<ItemKey> unconfirmed_;
   mutable double slack_ = 0;
+  mutable glm::dvec3 bounds_at_{0};
 };
 
 }  // namespace

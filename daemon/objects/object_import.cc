@@ -61,6 +61,7 @@ absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_
   const bool edited = before.entry && before.entry->edited();
   if (edited && !force_ && before.entry->original() == StoredHash(object)) {
     response.set_unchanged(response.unchanged() + 1);
+    if (before.hash() != before.entry->original()) response.set_kept_edits(response.kept_edits() + 1);
     return absl::OkStatus();
   }
   if (!object.dependencies().empty() || needed_.contains(key) ||

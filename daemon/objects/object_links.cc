@@ -58,13 +58,23 @@ std::vector<ItemKey> LinkCheck::DependentsOf(const ItemKey& key) {
 absl::Status LinkCheck::Run() {
   absl::Status status;
   for (size_t i = 0; i < removed_.size() && status.ok(); ++i) status = CheckNotNeeded(removed_[i]);
+  // An origin is a line, so the shorter is the earlier.
+  std::ranges::stable_sort(linked_, {}, [&](const ItemKey& key) {
+    const std::string_view origin = Find(key).origin;
+    return std::pair(origin.size(), origin);
+  });
   std::vector<ItemKey> grown;
-  for (size_t i = 0; i < linked_.size() && status.ok(); ++i) {
-    const Node& node = Find(linked_[i]);
-    status = CheckDependenciesExist(node);
-    if (!std::ranges::includes(ReadStored(linked_[i]).dependencies, node.dependencies))
-      grown.push_back(linked_[i]);
+  size_t more = 0;
+  for (const ItemKey& key : status.ok() ? linked_ : std::vector<ItemKey>()) {
+    const Node& node = Find(key);
+    const absl::Status exist = CheckDependenciesExist(node);
+    if (!exist.ok() && !status.ok()) ++more;
+    status.Update(exist);
+    if (status.ok() && !std::ranges::includes(ReadStored(key).dependencies, node.dependencies))
+      grown.push_back(key);
   }
+  if (more > 0)
+    status = {status.code(), absl::StrCat(status.message(), " Others that lack a dependency: ", more, ".")};
   if (status.ok()) status = CheckClosures(std::move(grown));
   return error_.ok() ? status : error_;
 }

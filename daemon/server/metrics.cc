@@ -106,7 +106,7 @@ class Metrics::Collector final : public prometheus::Collectable {
   prometheus::Registry registry;
   prometheus::Counter& sent = prometheus::BuildCounter()
                                   .Name("vicinity_sent_bytes_total")
-                                  .Help("Payload bytes sent to clients.")
+                                  .Help("Bytes of payloads, objects and moves sent to clients.")
                                   .Register(registry)
                                   .Add({});
   prometheus::Counter& wasted = prometheus::BuildCounter()

@@ -50,7 +50,10 @@ void ResponseWriter::Begin(Ticket ticket, const ItemKey& key, const Description&
   for (const ContentHash& hash : description.parts) item.mutable_parts()->append(AsBytes(hash));
   AddKeys(description.dependencies, *item.mutable_dependencies());
   AddKeys(description.replaces, *item.mutable_replaces());
-  if (pose != nullptr) ToProto(*pose, *item.mutable_pose());
+  if (pose != nullptr) {
+    ToProto(*pose, *item.mutable_pose());
+    CountSent(description.header.size());
+  }
   Append();
 }
 
@@ -63,6 +66,7 @@ void ResponseWriter::EndMoves() {
   if (moves_.keys().empty()) return;
   metrics_.CountMoves(CountMoves(moves_));
   const size_t size = moves_.ByteSizeLong();
+  CountSent(size);
   const std::string op = FieldPrefix(v1::Op::kMovesFieldNumber, size);
   text_ += FieldPrefix(v1::StreamResponse::kOpsFieldNumber, op.size() + size);
   text_ += op;
@@ -102,8 +106,7 @@ void ResponseWriter::Fragment(Ticket ticket, uint32_t part, const Payload& paylo
     buffers_.push_back(payload);
     buffered_bytes_ += payload->size();
   }
-  sent_bytes_ += payload->size();
-  metrics_.CountSent(payload->size());
+  CountSent(payload->size());
   EndMessageIfFull();
 }
 
@@ -184,6 +187,11 @@ v1::Op& ResponseWriter::NewOp() {
   EndMoves();
   scratch_.Clear();
   return *scratch_.add_ops();
+}
+
+void ResponseWriter::CountSent(size_t bytes) {
+  sent_bytes_ += bytes;
+  metrics_.CountSent(bytes);
 }
 
 void ResponseWriter::Append() {

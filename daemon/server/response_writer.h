@@ -45,6 +45,7 @@ class ResponseWriter final : public Output {
   void Append();
   // Writes the moves that have gathered as one op.
   void EndMoves();
+  void CountSent(size_t bytes);
   void EndText();
   void EndMessageIfFull();
 

@@ -125,6 +125,8 @@ Box ViewerSet::BoundsOf(ViewerId id, const State& state, const Ledger& ledger, c
   const auto complete = [&](const ItemKey& key) {
     const Root* root = ledger.FindRoot(key);
     if (root == nullptr || std::ranges::count(root->claims, id, &Root::Claim::viewer) == 0) return false;
+    // One that lacks a dependency has been reported, and no wait would bring it.
+    if (root->state == Root::State::kFailed) return absl::IsNotFound(root->error);
     return root->state == Root::State::kAbsent || (root->admitted && holdings.IsComplete(key));
   };
   Box bounds = state.claims != nullptr ? state.claims->CompleteBounds(complete) : Box::Everywhere();
@@ -135,6 +137,8 @@ Box ViewerSet::BoundsOf(ViewerId id, const State& state, const Ledger& ledger, c
 }
 
 void ViewerSet::ReportBounds(const Ledger& ledger, const Holdings& holdings, Output& output) {
+  // First, as one may have come back since.
+  for (const ViewerId id : std::exchange(departed_, {})) output.Bounds(id, {});
   if (bounds_due_.contains(kClientViewer)) {
     State& client = states_.at(kClientViewer);
     client_bounds_ = BoundsOf(kClientViewer, client, ledger, holdings);
@@ -151,7 +155,6 @@ void ViewerSet::ReportBounds(const Ledger& ledger, const Holdings& holdings, Out
     const Box bounds = BoundsOf(id, found->second, ledger, holdings).Intersect(client_bounds_);
     if (std::exchange(found->second.reported_bounds, bounds) != bounds) output.Bounds(id, bounds);
   }
-  for (const ViewerId id : std::exchange(departed_, {})) output.Bounds(id, {});
 }
 
 void ViewerSet::WithdrawBounds(Output& output) {

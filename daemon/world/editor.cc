@@ -200,8 +200,10 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
     ObjectDraft objects(world_.objects(), kBaseOverlay);
     VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
     VIC_RETURN_IF_ERROR(FoldObjects(world_.objects().Table(request.name()), request.force(), objects));
-    VIC_ASSIGN_OR_RETURN(const uint64_t changed_objects, objects.Finish(transaction.batch));
-    response.set_changed_objects(changed_objects);
+    const absl::StatusOr<uint64_t> folded = objects.Finish(transaction.batch);
+    if (!folded.ok())
+      return {folded.status().code(), absl::StrCat(folded.status().message(), " Nothing was committed.")};
+    response.set_changed_objects(*folded);
     if (const std::shared_ptr<const View> view = overlay->view(); !view->edits.empty()) {
       if (view->terrain == nullptr) return NoTerrain();
       if (!request.force()) VIC_RETURN_IF_ERROR(CheckConflicts(*view->terrain));
@@ -210,7 +212,7 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
       response.set_extended(view->terrain->grid() != view->terrain->base().grid());
     }
     VIC_RETURN_IF_ERROR(ReplaceRecords(request.name(), transaction));
-    if (changed_objects > 0) world_.objects().Replaced(kBaseOverlay, 0, /*continues=*/true);
+    if (*folded > 0) world_.objects().Replaced(kBaseOverlay, 0, /*continues=*/true);
     world_.objects().Replaced(request.name(), stamp, /*continues=*/true);
     return absl::OkStatus();
   };

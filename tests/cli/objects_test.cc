@@ -124,7 +124,7 @@ TEST_F(ObjectsTest, AnImportOverwritesACommittedEditOnlyIfForced) {
   Script("overlay draft\nput horse 1 2 3\n");
   EXPECT_THAT(world_.Cli({"overlay", "commit", "draft"}).out, HasSubstr("changed 1 object of the base"));
   ExpectRefusal("id,x,y,z\nhorse,7,0,0\n", "--force");
-  Import(kVillage);
+  EXPECT_EQ(Run({"import", "objects", Write("objects.csv", kVillage)}).at("kept_edits"), 1);
   EXPECT_EQ(Find("horse").at("position"), (Json{1, 2, 3}));
   EXPECT_EQ(Run({"import", "objects", Path("objects.csv"), "--force"}).at("replaced"), 1);
   EXPECT_EQ(Find("horse").at("position"), (Json{5000, 0, 0}));

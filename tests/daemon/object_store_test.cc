@@ -224,8 +224,11 @@ TEST_F(ObjectStoreTest, AnImportNamesTheLineOfAnErrorAndLeavesNothingBehind) {
               Fails(Code::kInvalidArgument, "Line 3: The object \"p\" is on line 1 already"));
   EXPECT_THAT(ImportObjects({MakeObject("p"), MakeObject("q", NAN)}).status(),
               Fails(Code::kInvalidArgument, "Line 2: "));
-  EXPECT_THAT(ImportObjects({MakeObject("p"), MakeObject("q", 0, {"p", "r"})}).status(),
-              Fails(Code::kFailedPrecondition, "Line 2: The object \"q\" needs object \"r\""));
+  EXPECT_THAT(
+      ImportObjects({MakeObject("p"), MakeObject("q", 0, {"p", "r"}), MakeObject("s", 0, {"t"})}).status(),
+      Fails(Code::kFailedPrecondition,
+            "Line 2: The object \"q\" needs object \"r\", which does not exist. Others that lack a "
+            "dependency: 1."));
   EXPECT_THAT(All("base"), IsEmpty());
   EXPECT_FALSE(std::filesystem::exists(folder.path() + "/db/staging"));
 }

@@ -233,9 +233,10 @@ void ObjectSimulation::Check(Client& client, bool exact) {
     if (!whole) continue;
     for (const ItemKey& key : least)
       ASSERT_TRUE(entered[id].contains(key)) << "viewer " << id << " lacks " << ItemName(key);
-    if (ClosureOf(everything) != everything) continue;
+
     ASSERT_TRUE(model.bounds.at(id).Contains(viewer.position, kRequiredRadius))
-        << "viewer " << id << " is not ready";
+        << "viewer " << id << " is not ready: its bounds begin "
+        << viewer.position.x - model.bounds.at(id).min.x << " m away";
   }
   for (const ItemKey& key : resident) ASSERT_TRUE(held.contains(key)) << ItemName(key) << " has no holder";
   ASSERT_EQ(ClosureOf(resident), resident);
