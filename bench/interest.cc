@@ -1,6 +1,6 @@
 // interest: the scenes of object_scene.h, in process. A tick is from being given the new positions until
 // every viewer's enters and leaves are in a list; see our_tracker.cc and box2d_tracker.cc. A run is the mean
-// of 20 ticks, and the first fill is not timed.
+// of 5 ticks, and the first fill is not timed.
 //
 // The figure is for flat sensors, spread out, and without hysteresis, which Box2D lacks. The two sides' runs
 // alternate, and afterwards every viewer of each is compared with brute force. Then come the three policies
@@ -21,7 +21,7 @@ namespace {
 using Viewers = ObjectScene::Viewers;
 
 constexpr int kRuns = 5;
-constexpr int kTicksInRun = 20;
+constexpr int kTicksInRun = 5;
 constexpr int kTicksInPolicyRun = 10;
 constexpr int kLoadAllViewers = 50;
 constexpr double kHysteresis = 0.25;
