@@ -20,8 +20,8 @@ class Backlog {
   bool Add(std::optional<std::vector<ObjectState>> changes) {
     const std::lock_guard lock(mutex_);
     const bool was_empty = batches_.empty() && !reload_;
-    if (changes) batches_.push_back(*std::move(changes));
     reload_ |= !changes;
+    if (changes) batches_.push_back(*std::move(changes));
     return was_empty;
   }
 
