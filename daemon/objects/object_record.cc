@@ -12,7 +12,9 @@ void Normalise(v1::Object& object) {
   if (FromProto(object.half_extents()) == glm::dvec3(0)) object.clear_half_extents();
 }
 
-uint64_t StoredHash(const v1::Object& object) { return std::max<uint64_t>(1, Hash64(object.SerializeAsString())); }
+uint64_t StoredHash(const v1::Object& object) {
+  return std::max<uint64_t>(1, Hash64(object.SerializeAsString()));
+}
 
 Tile ChunkOf(const v1::Object& object) {
   const ObjectBody body = {.radius = object.radius(), .half_extents = FromProto(object.half_extents())};

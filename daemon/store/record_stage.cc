@@ -82,7 +82,8 @@ absl::Status RecordStage::WriteRun() {
   std::filesystem::create_directories(folder_, ignored);
   std::ofstream file(folder_ / absl::StrCat(runs_++), std::ios::binary);
   for (const uint32_t offset : offsets_)
-    file.write(buffer_.data() + offset, static_cast<std::streamsize>(sizeof(Sizes) + SizesAt(buffer_, offset).bytes()));
+    file.write(buffer_.data() + offset,
+               static_cast<std::streamsize>(sizeof(Sizes) + SizesAt(buffer_, offset).bytes()));
   file.close();
   bytes_ += buffer_.size();
   buffer_.clear();
@@ -123,7 +124,8 @@ absl::Status RecordStage::Drain(Visitor visit) {
 
 absl::Status RecordStage::Ingest() {
   VIC_RETURN_IF_ERROR(database_.CheckRoom(bytes_ + 2 * buffer_.size()));
-  rocksdb::SstFileWriter writer({}, database_.db->GetOptions(database_.records.get()), database_.records.get(),
+  rocksdb::SstFileWriter writer({}, database_.db->GetOptions(database_.records.get()),
+                                database_.records.get(),
                                 /*invalidate_page_cache=*/false);
   std::vector<std::string> paths;
   bool open = false;

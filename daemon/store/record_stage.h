@@ -9,12 +9,13 @@
 
 namespace vicinity {
 
-// Sorts any number of records in bounded memory, in files beside the database, and can make them part of it all
-// at once. Not while a PayloadStage lives. One thread.
+// Sorts any number of records in bounded memory, in files beside the database, and can make them part of it
+// all at once. Not while a PayloadStage lives. One thread.
 class RecordStage {
  public:
   // Without a value, the record is deleted.
-  using Visitor = absl::FunctionRef<absl::Status(std::string_view key, std::optional<std::string_view> value)>;
+  using Visitor =
+      absl::FunctionRef<absl::Status(std::string_view key, std::optional<std::string_view> value)>;
 
   // `name` differs from those of the store's other stages.
   RecordStage(Store& store, const std::string& name);

@@ -11,7 +11,8 @@ namespace vicinity {
 
 int64_t UnixSeconds() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
-absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store, const std::string& name) {
+absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store,
+                                                                      const std::string& name) {
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store.GetRecord(OverlayKey(name)));
   store::OverlayRecord record;
   if (bytes && !record.ParseFromString(*bytes))

@@ -14,7 +14,8 @@ namespace vicinity {
 int64_t UnixSeconds();
 
 // Empty if the overlay is not stored.
-absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store, const std::string& name);
+absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store,
+                                                                      const std::string& name);
 // As modified now.
 void PutOverlayRecord(const std::string& name, store::OverlayRecord record, Batch& batch);
 // The same for the stored one, or a new one. Does nothing for the base.
