@@ -33,7 +33,7 @@ absl::StatusOr<v1::ImportObjectsResponse> ObjectWorld::ImportObjects(const std::
     *message.add_objects() = object;
     message.add_lines(message.objects_size());
   }
-  if (const absl::Status added = import->Add(message); !added.ok()) return added;
+  if (absl::Status added = import->Add(message); !added.ok()) return added;
   return import->Commit([] { return false; });
 }
 
