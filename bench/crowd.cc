@@ -30,6 +30,7 @@ constexpr int kClients = 20;
 constexpr int kViewersEach = ObjectScene::kViewers / kClients;
 constexpr int kMovingEach = ObjectScene::kMoving / kClients;
 constexpr int kRuns = 5;
+constexpr uint32_t kSlots = 32768;
 constexpr int kTicksInRun = 100;
 constexpr std::chrono::milliseconds kTick(50);
 static_assert(kTick == std::chrono::duration<double>(ObjectScene::kTickSeconds));
@@ -61,7 +62,7 @@ class Server {
                                            .name = absl::StrCat("server ", number_),
                                            .overlay = kOverlay,
                                            .viewer_count = kViewersEach,
-                                           .settings = {.events_per_poll = 16384, .object_slots = 32768}}));
+                                           .settings = {.events_per_poll = 16384, .object_slots = kSlots}}));
     for (int i = 0; i < kViewersEach; ++i) {
       Viewer& viewer = viewers_.emplace_back(client_->AddViewer());
       VIC_RETURN_IF_ERROR(FromSdk(viewer.status()));
@@ -76,7 +77,8 @@ class Server {
 
   absl::Status Play(const Run& run) {
     run_ = run;
-    times_ = {};
+    move_times_.clear();
+    crossing_times_ = {};
     for (int tick = run.first_tick; tick <= run.last_tick() + 1;) {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(run.Due(tick) - Clock::now());
       if (left.count() > 0) {
@@ -85,14 +87,14 @@ class Server {
         if (tick <= run.last_tick()) VIC_RETURN_IF_ERROR(Move(tick));
         ++tick;
       }
-      VIC_RETURN_IF_ERROR(PollObjects(*client_, handler_));
+      VIC_RETURN_IF_ERROR(Poll());
     }
     return Settle();
   }
 
   absl::Status Settle() {
     client_->Sync();
-    return SettleObjects(*client_, handler_);
+    return PollUntilSettled(*client_, [this] { return Poll(); });
   }
 
   absl::Status Check() const {
@@ -119,8 +121,11 @@ class Server {
     return absl::OkStatus();
   }
 
-  Client& client() const { return *client_; }
-  const Times& times() const { return times_; }
+  Times times() const {
+    Times times = {.crossings = crossing_times_};
+    for (const auto& [milliseconds, count] : move_times_) times.moves.Add(milliseconds, count);
+    return times;
+  }
 
  private:
   glm::dvec3 ViewerAt(int viewer, int tick) const {
@@ -147,20 +152,34 @@ class Server {
   }
 
   void Handle(const Event& event) {
-    const int object = NumberOf(event.object());
+    if (event.type == VIC_EVENT_LOAD) in_slot_[event.item.slot] = NumberOf(event.object());
     if (event.type == VIC_EVENT_ENTER || event.type == VIC_EVENT_LEAVE) {
+      const int object = in_slot_[event.item.slot];
       const int viewer = viewer_of_handle_[event.viewer.index];
       const bool enters = event.type == VIC_EVENT_ENTER;
       if (enters ? !held_[viewer].insert(object).second : held_[viewer].erase(object) == 0)
         fault_.Update(Fault(viewer, "got the same event twice for", object));
       if (tick_ > 0 && object >= ObjectScene::kMoving) TimeCrossing(viewer, object, enters);
-    } else if (object < ObjectScene::kMoving &&
-               (event.type == VIC_EVENT_LOAD || event.type == VIC_EVENT_MOVE)) {
+    } else if (event.type == VIC_EVENT_LOAD || event.type == VIC_EVENT_MOVE) {
       const auto tick = static_cast<int>(event.object().position.y / kMetresUpPerTick);
-      for (int moved = seen_[object] + 1; event.type == VIC_EVENT_MOVE && moved <= tick; ++moved)
-        times_.moves.Add(MillisecondsSince(run_.Due(moved)));
-      seen_[object] = tick;
+      const int seen = std::exchange(seen_[event.item.slot], static_cast<int16_t>(tick));
+      for (int moved = seen + 1; event.type == VIC_EVENT_MOVE && moved <= tick; ++moved)
+        ++polled_moves_.at(moved - run_.first_tick);
     }
+  }
+
+  // Counts the moves of a poll as of its end.
+  void TimeMoves() {
+    for (int tick = 0; tick < kTicksInRun; ++tick) {
+      if (const size_t count = std::exchange(polled_moves_[tick], 0))
+        move_times_.emplace_back(MillisecondsSince(run_.Due(run_.first_tick + tick)), count);
+    }
+  }
+
+  absl::Status Poll() {
+    absl::Status status = PollObjects(*client_, handler_);
+    TimeMoves();
+    return status;
   }
 
   void TimeCrossing(int viewer, int object, bool enters) {
@@ -170,7 +189,7 @@ class Server {
       return enters ? distance <= ObjectScene::kRadius : distance > kOuterRadius;
     };
     for (int tick = tick_; tick >= run_.first_tick; --tick) {
-      if (crossed(tick) && !crossed(tick - 1)) return times_.crossings.Add(MillisecondsSince(run_.Due(tick)));
+      if (crossed(tick) && !crossed(tick - 1)) return crossing_times_.Add(MillisecondsSince(run_.Due(tick)));
     }
     fault_.Update(Fault(viewer, "had no reason to gain or lose", object));
   }
@@ -182,11 +201,14 @@ class Server {
   std::vector<Viewer> viewers_;
   std::vector<int> viewer_of_handle_;
   std::vector<Id> ids_;
+  std::array<int, kSlots> in_slot_{};
   std::array<absl::flat_hash_set<int>, kViewersEach> held_;
-  std::array<int, ObjectScene::kMoving> seen_{};  // The last tick polled of each moving object.
+  std::array<int16_t, kSlots> seen_{};              // The tick of the last pose polled.
+  std::array<size_t, kTicksInRun> polled_moves_{};  // In this poll, by tick.
   Run run_;
   int tick_ = 0;
-  Times times_;
+  std::vector<std::pair<double, size_t>> move_times_;  // With how many took that long.
+  Samples crossing_times_;
   absl::Status fault_;
 };
 
@@ -243,10 +265,11 @@ absl::StatusOr<Report> RunCrowd(const Workspace& workspace) {
     VIC_RETURN_IF_ERROR(OnEveryThread(servers, &Server::Check));
     Samples all;
     for (const auto& server : servers) {
-      all.Add(server->times().moves);
-      all.Add(server->times().crossings);
-      total.moves.Add(server->times().moves);
-      total.crossings.Add(server->times().crossings);
+      const Times times = server->times();
+      all.Add(times.moves);
+      all.Add(times.crossings);
+      total.moves.Add(times.moves);
+      total.crossings.Add(times.crossings);
     }
     p99s.Add(all.Percentile(99));
   }

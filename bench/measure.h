@@ -28,7 +28,7 @@ double PeakMegabytes(uint32_t pid);
 // Repeated measurements of one thing. Every statistic of none is NaN.
 class Samples {
  public:
-  void Add(double value) { values_.push_back(value); }
+  void Add(double value, size_t times = 1) { values_.insert(values_.end(), times, value); }
   void Add(const Samples& other) {
     values_.insert(values_.end(), other.values_.begin(), other.values_.end());
   }

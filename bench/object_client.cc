@@ -29,9 +29,13 @@ absl::Status PollObjects(Client& client, const EventHandler& handle) {
 }
 
 absl::Status SettleObjects(Client& client, const EventHandler& handle) {
+  return PollUntilSettled(client, [&] { return PollObjects(client, handle); });
+}
+
+absl::Status PollUntilSettled(Client& client, const std::function<absl::Status()>& poll) {
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(60);
   while (Clock::now() < deadline) {
-    VIC_RETURN_IF_ERROR(PollObjects(client, handle));
+    VIC_RETURN_IF_ERROR(poll());
     if (client.stats().settled != 0) return absl::OkStatus();
     client.Wait(std::chrono::milliseconds(100));
   }

@@ -19,6 +19,7 @@ absl::StatusOr<std::unique_ptr<Client>> Connect(const ClientOptions& options);
 absl::Status PollObjects(Client& client, const EventHandler& handle);
 // Does so until the client is settled.
 absl::Status SettleObjects(Client& client, const EventHandler& handle);
+absl::Status PollUntilSettled(Client& client, const std::function<absl::Status()>& poll);
 
 // The number that is the id of an object of an ObjectWorld.
 int NumberOf(const Object& object);

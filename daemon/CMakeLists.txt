@@ -5,7 +5,7 @@ pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
 # Plain logic, free of gRPC, RocksDB and libuv.
 add_library(vicinity_pipeline STATIC
   interest/claim_interest.cc interest/object_interest.cc interest/policies/all.cc interest/policies/chunk.cc interest/policies/sensor.cc
-  interest/rule_watch.cc interest/terrain_policy.cc
+  interest/rim.cc interest/rule_watch.cc interest/terrain_policy.cc interest/zone.cc
   space/chunk.cc space/chunk_grid.cc space/object_space.cc space/object_state.cc space/tile_table.cc
   stream/audience.cc stream/budget.cc stream/client_stream.cc stream/groups.cc stream/holdings.cc stream/ledger.cc
   stream/mover.cc stream/object_feed.cc stream/sender.cc stream/viewer_set.cc)
@@ -19,6 +19,7 @@ add_library(vicinity_world STATIC
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
   objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
+  objects/store_moves.cc
   store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
   world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc

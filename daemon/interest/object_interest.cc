@@ -106,7 +106,14 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
     if (room <= 0) return {};
     // A world without objects must not make a fast viewer wait for a round trip.
     if (!space_.has_objects() && !space_.reloading()) return Box::Everywhere();
-    return {position_ - (required + slack_), position_ + (required + slack_)};
+    // It promises a little less than it could, so that the promise holds for some steps and need not be sent
+    // again.
+    const double most = required + slack_;
+    const double margin = std::min(slack_ / 8, kMostStep);
+    const auto cube = [&](double half) { return Box{position_ - half, position_ + half}; };
+    if (promised_.Intersect(cube(most)) != promised_ || !promised_.Contains(position_, most - 2 * margin))
+      promised_ = cube(most - margin);
+    return promised_;
   }
 
  private:
@@ -171,6 +178,11 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
       for (const auto& watch : watches_)
         watch->ForEachNear([&](const ObjectNode& node) { crossed_.push_back(&node); });
     }
+    for (const ObjectNode* node : crossed_) Prefetch(node);
+    for (const ObjectNode* node : crossed_) {
+      PrefetchKey(members_, node->key);
+      Prefetch(node->body.get());
+    }
     for (const ObjectNode* node : crossed_) decide(node->key, node);
     for (const ItemKey& key : doubts_) decide(key, space_.Find(key));
     doubts_.clear();
@@ -209,6 +221,7 @@ class ObjectInterest final : public Interest, private RuleWatch::Owner {
   mutable absl::flat_hash_set<ItemKey> unconfirmed_;
   mutable double slack_ = 0;
   mutable glm::dvec3 bounds_at_{0};
+  mutable Box promised_;
 };
 
 }  // namespace

@@ -4,45 +4,12 @@
 // To add one, write its function in a file in policies/, give it a value of ObjectPolicy, and list it here.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <array>
 
-#include "proto/box.h"
+#include "daemon/interest/zone.h"
 #include "proto/object.h"
 
 namespace vicinity {
-
-// The points within `radius` of a box: a sphere, a box, or something between. Empty by default.
-struct Zone {
-  // Without a branch, which would be mispredicted for most objects near an edge. `bounds` is finite.
-  bool Touches(const Box& bounds) const {
-    const auto square_gap = [](double low, double other_low, double high, double other_high) {
-      const double gap = std::max(low, other_low) - std::min(high, other_high);
-      const double twice = gap + std::abs(gap);
-      return twice * twice;
-    };
-    return square_gap(core.min.x, bounds.min.x, core.max.x, bounds.max.x) +
-               square_gap(core.min.y, bounds.min.y, core.max.y, bounds.max.y) +
-               square_gap(core.min.z, bounds.min.z, core.max.z, bounds.max.z) <=
-           4 * radius * radius;
-  }
-  // Whether it touches everything that lies in `bounds`.
-  bool Holds(const Box& bounds) const {
-    return core.SquareDistance({bounds.max, bounds.min}) <= radius * radius;
-  }
-  Box Bounds() const { return {core.min - radius, core.max + radius}; }
-  // From a point in its core to its edge, at least.
-  double Room(const glm::dvec3& point) const {
-    const glm::dvec3 below = point - core.min;
-    const glm::dvec3 above = core.max - point;
-    return radius + std::min({below.x, below.y, below.z, above.x, above.y, above.z});
-  }
-
-  Box core;
-  double radius = 0;
-
-  friend bool operator==(const Zone&, const Zone&) = default;
-};
 
 // Objects whose bounds touch the zone are chosen. `scale` multiplies the rule's lengths, and a larger one
 // must give a zone that holds the smaller's. Objects are scanned only when the zone changes.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "daemon/interest/object_policy.h"
+#include "daemon/interest/rim.h"
 #include "daemon/space/object_space.h"
 
 namespace vicinity {
@@ -38,15 +39,19 @@ class RuleWatch final : public Watcher {
   const ObjectRule& rule() const { return rule_; }
   const Zone& inner() const { return inner_; }
 
-  void Moved(const ObjectNode& node, const Box& before) override;
+  void Moved(const ObjectNode& node, const Box& before, bool was_moving) override;
   void Changed(const ItemKey& key, const Box& bounds) override;
   void Paged(const absl::Status& status) override { owner_.Paged(status); }
 
  private:
+  void ScanChunks(const Zone& was_inner, const Zone& was_outer,
+                  std::vector<const ObjectNode*>& crossed) const;
   bool Accepts(const ObjectBody& body) const;
 
   Zone inner_;
   Zone outer_;
+  Rim rim_;
+  double drift_ = 0;  // Of the zones from the rim.
   const ObjectRule rule_;
   ObjectSpace& space_;
   Owner& owner_;

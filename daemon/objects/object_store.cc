@@ -4,11 +4,12 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/container/inlined_vector.h"
 #include "common/overlay_name.h"
 #include "daemon/objects/object_pages.h"
-#include "daemon/world/overlay_record.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
+#include "proto/prefetch.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
@@ -155,6 +156,17 @@ absl::StatusOr<v1::MoveObjectsResponse> ObjectStore::Move(const v1::MoveObjectsR
   return response;
 }
 
+void ObjectStore::FetchAhead(const Layer& layer, const v1::Moves& moves, int begin, int end) {
+  for (int i = begin; i < end; ++i) PrefetchKey(layer.live, KeyAt(moves, i));
+  absl::InlinedVector<const Live*, 32> lives;
+  for (int i = begin; i < end; ++i) {
+    if (const auto found = layer.live.find(KeyAt(moves, i)); found != layer.live.end())
+      Prefetch(lives.emplace_back(&found->second));
+  }
+  // Its count of owners is mostly in the same line.
+  for (const Live* live : lives) PrefetchBytes(live->body.get(), 1);
+}
+
 absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, const std::string& overlay,
                                      uint64_t stamp) {
   Layer& layer = layers_[overlay];
@@ -164,7 +176,9 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
   std::vector<ObjectState> moved;
   moved.reserve(count);
   absl::Status status;
+  constexpr int kBlock = 32;
   for (int i = 0; i < count; ++i) {
+    if (i % kBlock == 0) FetchAhead(layer, request.moves(), i, std::min(i + kBlock, count));
     const ItemKey key = KeyAt(request.moves(), i);
     auto found = layer.live.find(key);
     if (found == layer.live.end()) {
@@ -231,60 +245,6 @@ bool ObjectStore::MovedLately(const std::string& overlay, const ItemKey& key) {
   return found != layer.live.end() && found->second.taken != 0;
 }
 
-absl::Status ObjectStore::StoreAllMoves() {
-  absl::Status status = StoreMoves(kBaseOverlay);
-  status.Update(StoreMovesAround(kBaseOverlay));
-  return status;
-}
-
-absl::Status ObjectStore::StoreMovesAround(const std::string& overlay) {
-  if (overlay != kBaseOverlay) return StoreMoves(kBaseOverlay);
-  std::vector<std::string> names;
-  {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [name, layer] : layers_) {
-      if (layer.unstored_from != 0 && name != kBaseOverlay) names.push_back(name);
-    }
-  }
-  absl::Status status;
-  for (const std::string& name : names) status.Update(StoreMoves(name));
-  return status;
-}
-
-absl::Status ObjectStore::StoreMoves(const std::string& overlay) {
-  std::vector<Live> moves;
-  uint64_t up_to = 0;
-  {
-    const std::lock_guard lock(mutex_);
-    const Layer& layer = layers_[overlay];
-    if (layer.unstored_from == 0) return absl::OkStatus();
-    up_to = last_stamp_;
-    for (const auto& [key, live] : layer.live) {
-      if (live.unstored) moves.push_back(live);
-    }
-  }
-  if (overlay != kBaseOverlay) VIC_RETURN_IF_ERROR(StoreMoves(kBaseOverlay));
-  // In key order, each read finds the block of the last.
-  std::ranges::sort(moves, {}, &Live::key);
-  Batch batch;
-  VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(Table(overlay), batch));
-  for (const Live& live : moves)
-    VIC_RETURN_IF_ERROR(writer.Put(live.key, "", ToObject(live), live.stamp, /*must_stamp=*/true).status());
-  if (writer.Finish()) {
-    VIC_RETURN_IF_ERROR(TouchOverlayRecord(store_, overlay, batch));
-    VIC_RETURN_IF_ERROR(store_.Write(batch, Store::Durability::kDurable));
-  }
-
-  const std::lock_guard lock(mutex_);
-  Layer& layer = layers_[overlay];
-  layer.unstored_from = 0;
-  for (auto& [key, live] : layer.live) {
-    live.unstored = live.unstored && live.taken > up_to;
-    if (live.unstored) layer.unstored_from = up_to + 1;
-  }
-  return absl::OkStatus();
-}
-
 void ObjectStore::Edited(const std::string& overlay, uint64_t stamp, std::vector<ObjectState> states) {
   const std::lock_guard lock(mutex_);
   Layer& layer = layers_[overlay];
@@ -292,6 +252,7 @@ void ObjectStore::Edited(const std::string& overlay, uint64_t stamp, std::vector
     const auto found = layer.live.find(state.key);
     if (state.body != nullptr && found != layer.live.end() && found->second.taken > stamp) {
       found->second.body = state.body;
+      found->second.filed.reset();
       state.pose = found->second.pose;
     } else if (state.body != nullptr && state.body->has_transient) {
       layer.live[state.key] = {state, stamp, 0, false, Clock::now()};
@@ -322,6 +283,7 @@ void ObjectStore::Refresh(const std::string& overlay, Layer& layer) {
   const ObjectTable table = Table(overlay);
   absl::erase_if(layer.live, [&](auto& entry) {
     Live& live = entry.second;
+    live.filed.reset();
     if (!live.unstored && !live.body->has_transient) return true;
     const absl::StatusOr<Live> stored = ReadUnder(table, live.key);
     if (!stored.ok() || stored->body == nullptr) return true;
@@ -333,16 +295,9 @@ void ObjectStore::Refresh(const std::string& overlay, Layer& layer) {
   if (layer.listener) layer.listener(std::nullopt);
 }
 
-absl::Status ObjectStore::Tidy(Clock::duration idle) {
-  const auto any_unstored = [&] {
-    const std::lock_guard lock(mutex_);
-    return std::ranges::any_of(layers_, [](const auto& entry) { return entry.second.unstored_from != 0; });
-  };
+absl::Status ObjectStore::Tidy(Clock::duration idle, const Pause& pause) {
   absl::Status status;
-  if (any_unstored()) {
-    const std::lock_guard writing(write_mutex_);
-    status = StoreAllMoves();
-  }
+  for (const std::string& name : OverlaysWithUnstored()) status.Update(StoreInSlices(name, pause));
   const std::unique_lock no_reads(reading_, std::chrono::milliseconds(100));
   if (!no_reads) return status;
   const std::lock_guard lock(mutex_);

@@ -24,6 +24,9 @@ class ObjectStore {
   // not block.
   using Listener = std::function<void(std::optional<std::vector<ObjectState>>)>;
 
+  // Is told how many slices the pass has.
+  using Pause = std::function<void(size_t slices)>;
+
   // `write_mutex` is that of all who change the store.
   ObjectStore(Store& store, std::mutex& write_mutex);
 
@@ -36,7 +39,9 @@ class ObjectStore {
 
   absl::StatusOr<v1::MoveObjectsResponse> Move(const v1::MoveObjectsRequest& request);
   // Makes all moves durable, and forgets the transient bytes of objects that no space has had for `idle`.
-  absl::Status Tidy(std::chrono::steady_clock::duration idle);
+  // Moves are stored in slices, so that they hold up no edit. `pause` is called between those, with no lock
+  // held.
+  absl::Status Tidy(std::chrono::steady_clock::duration idle, const Pause& pause = [](size_t) {});
 
   // ---- With the write mutex held
 
@@ -62,6 +67,7 @@ class ObjectStore {
     uint64_t taken = 0;  // The stamp of the call that last moved it, or 0.
     bool unstored = false;
     Time used;
+    std::optional<Filing> filed;  // If nothing but moves has changed it since one was stored.
   };
   struct Layer {
     absl::flat_hash_map<ItemKey, Live> live;
@@ -69,11 +75,18 @@ class ObjectStore {
     Listener listener;
   };
 
+  // The objects whose moves up to a stamp are not all stored.
+  struct Unstored {
+    std::vector<ItemKey> keys;
+    uint64_t up_to = 0;
+  };
+
   // These need `mutex_`.
   uint64_t NextStamp();
   void AdoptListeners();
   // As it is stored, or as the base has it in memory.
   absl::StatusOr<Live> ReadUnder(const ObjectTable& table, const ItemKey& key) const;
+  static void FetchAhead(const Layer& layer, const v1::Moves& moves, int begin, int end);
   absl::Status ApplyMoves(const v1::MoveObjectsRequest& request, const std::string& overlay, uint64_t stamp);
   void Announce(const std::string& overlay, std::vector<ObjectState> states);
   // Those of the base's changes that an overlay does not hide, as it sees them.
@@ -82,6 +95,14 @@ class ObjectStore {
   void Refresh(const std::string& overlay, Layer& layer);
 
   void MergeLive(const ObjectTable& table, const PageRequest& request, Page& page);
+
+  // The base comes first.
+  std::vector<std::string> OverlaysWithUnstored();
+  std::optional<Unstored> ListUnstored(const std::string& overlay);
+  absl::Status StoreInSlices(const std::string& overlay, const Pause& pause);
+  // Stores the latest move of each that has one unstored. Needs the write mutex.
+  absl::Status WriteMoves(const std::string& overlay, std::span<const ItemKey> keys);
+  void NoteStored(const std::string& overlay, uint64_t up_to);
 
   Store& store_;
   std::mutex& write_mutex_;

@@ -156,27 +156,55 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
   const uint64_t hash = stamps ? 0 : after.hash();
   if (!stamps && (before.entry || table_.is_base()) && hash == before.hash()) return false;
 
-  bool kept = true;
-  if (table_.is_base()) {
-    // An import must know what it would bring back, so only what no import made goes without a trace.
-    entry.set_edited(true);
-    entry.set_original(before.entry && before.entry->edited() ? before.entry->original() : before.hash());
-    kept = after.object || entry.original() != 0;
-  } else if (stamps && before.entry) {
-    entry.set_original(before.entry->original());
-  } else {
+  VIC_ASSIGN_OR_RETURN(const uint64_t original, OriginalOf(key, before));
+  entry.set_original(original);
+  entry.set_edited(table_.is_base());
+  // An import must know what it would bring back, so only what no import made goes without a trace.
+  bool kept = after.object || original != 0;
+  if (!table_.is_base() && !stamps) {
     VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
-    entry.set_original(before.entry ? before.entry->original() : base.hash());
-    kept = stamps || hash != base.hash();
+    kept = hash != base.hash();
     if (!kept && !before.entry) return false;
   }
-  after = kept ? StoredObject{std::move(entry), std::move(after.object)} : StoredObject{};
+  Rewrite(key, before, kept ? StoredObject{std::move(entry), std::move(after.object)} : StoredObject{});
+  return true;
+}
+
+absl::Status ObjectWriter::PutMoved(const ItemKey& key, v1::Object object, uint64_t stamp,
+                                    std::optional<Filing>& filed) {
+  object.clear_transient();
+  StoredObject before;
+  if (filed) {
+    before.entry.emplace().set_level(filed->chunk.level);
+    before.entry->set_chunk(filed->chunk.Order().first);
+    *before.object.emplace().mutable_dependencies() = object.dependencies();
+  } else {
+    VIC_ASSIGN_OR_RETURN(before, table_.GetForReplacing(key));
+    VIC_ASSIGN_OR_RETURN(const uint64_t original, OriginalOf(key, before));
+    filed = {.original = original};
+  }
+  filed->chunk = ChunkOf(object);
+  store::ObjectEntry entry;
+  entry.set_stamp(stamp);
+  entry.set_original(filed->original);
+  entry.set_edited(table_.is_base());
+  Rewrite(key, before, {std::move(entry), std::move(object)});
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> ObjectWriter::OriginalOf(const ItemKey& key, const StoredObject& before) const {
+  if (before.entry && (before.entry->edited() || !table_.is_base())) return before.entry->original();
+  if (table_.is_base()) return before.hash();
+  VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
+  return base.hash();
+}
+
+void ObjectWriter::Rewrite(const ItemKey& key, const StoredObject& before, StoredObject after) {
   RewriteObject(table_.overlay(), key, before, std::move(after), summary_,
                 [&](std::string name, std::optional<std::string> value) {
                   batch_.Set(std::move(name), std::move(value));
                 });
   changed_ = true;
-  return true;
 }
 
 bool ObjectWriter::Finish() {

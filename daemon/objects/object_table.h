@@ -61,6 +61,12 @@ using RecordSink = absl::FunctionRef<void(std::string key, std::optional<std::st
 void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredObject& before,
                    StoredObject after, store::ObjectSummary& summary, RecordSink sink);
 
+// What a move keeps of an ObjectEntry, or replaces.
+struct Filing {
+  Tile chunk;
+  uint64_t original = 0;
+};
+
 // Adds edits of the base's objects, or of an overlay's, to a batch. One thread.
 class ObjectWriter {
  public:
@@ -71,12 +77,20 @@ class ObjectWriter {
   // what is stored. With `must_stamp`, an object is written even if it would not.
   absl::StatusOr<bool> Put(const ItemKey& key, const std::string& id, std::optional<v1::Object> object,
                            uint64_t stamp, bool must_stamp = false);
+  // The same for a move that must be stamped. `filed` is empty, or what the last move of it left there if
+  // nothing
+  // has changed its records since: then they need not be read.
+  absl::Status PutMoved(const ItemKey& key, v1::Object object, uint64_t stamp, std::optional<Filing>& filed);
   // Returns whether any did.
   bool Finish();
 
  private:
   ObjectWriter(ObjectTable table, store::ObjectSummary summary, Batch& batch)
       : table_(std::move(table)), summary_(std::move(summary)), batch_(batch) {}
+
+  // As in ObjectEntry, once `before` has been edited.
+  absl::StatusOr<uint64_t> OriginalOf(const ItemKey& key, const StoredObject& before) const;
+  void Rewrite(const ItemKey& key, const StoredObject& before, StoredObject after);
 
   ObjectTable table_;
   store::ObjectSummary summary_;

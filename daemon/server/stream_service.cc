@@ -120,7 +120,8 @@ class StreamService::Call {
   void OnRead(bool ok) {
     input_ended_ = !ok;
     if (!ok || !session_) return;
-    v1::StreamRequest request;
+    google::protobuf::Arena arena;
+    auto& request = *google::protobuf::Arena::CreateMessage<v1::StreamRequest>(&arena);
     const bool parsed = grpc::SerializationTraits<v1::StreamRequest>::Deserialize(&request_, &request).ok();
     const absl::Status status = parsed ? session_->Receive(request)
                                        : absl::InvalidArgumentError("The request is not a StreamRequest.");

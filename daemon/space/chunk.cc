@@ -14,9 +14,9 @@ uint32_t ChunkIndex(int level, double metres) {
 
 // Moves bit n to bit 2n.
 uint64_t Spread(uint64_t value) {
-  uint64_t spread = 0;
-  for (int bit = 0; bit < 32; ++bit) spread |= (value >> bit & 1) << 2 * bit;
-  return spread;
+  for (int shift = 16; shift > 0; shift /= 2)
+    value = (value | value << shift) & UINT64_MAX / ((uint64_t{1} << shift) + 1);
+  return value;
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ void ChunkGrid::Add(ObjectNode& node, bool moving) {
 void ChunkGrid::File(ObjectNode& node, const Tile& chunk, bool moving) {
   Bin& bin = levels_[chunk.level][chunk][moving ? 1 : 0];
   if (moving && bin.objects.empty()) busy_.insert(chunk);
+  bin.moving = moving;
+  node.bin = &bin;
   node.filed_in = chunk;
   node.moving = node.moved_lately = moving;
   node.index = static_cast<uint32_t>(bin.objects.size());
@@ -38,7 +40,7 @@ void ChunkGrid::Move(ObjectNode& node) {
     Remove(node);
     return File(node, chunk, true);
   }
-  Bin& bin = levels_[chunk.level].find(chunk)->second[1];
+  Bin& bin = *node.bin;
   bin.objects[node.index].bounds = node.bounds;
   bin.bounds = bin.bounds.Union(node.bounds);
   node.moved_lately = true;

@@ -3,14 +3,27 @@
 #include <array>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
+#include "absl/container/node_hash_map.h"
 #include "daemon/space/object_state.h"
 
 namespace vicinity {
 
 class ObjectListener;
+struct ObjectNode;
+
+// The objects of one chunk that are at rest, or those that move.
+struct Bin {
+  struct Placed {
+    Box bounds;
+    ObjectNode* node;
+  };
+
+  Box bounds;  // Holds those of all its objects.
+  std::vector<Placed> objects;
+  bool moving = false;
+};
 
 // An object in memory, or a key that someone listens to.
 struct ObjectNode : ObjectState {
@@ -26,6 +39,7 @@ struct ObjectNode : ObjectState {
 
   // ChunkGrid's, while it has a body.
   Box bounds;
+  Bin* bin = nullptr;
   Tile filed_in;
   bool moving = false;
   bool moved_lately = false;
@@ -36,22 +50,12 @@ struct ObjectNode : ObjectState {
 // move touches only a short list. Loop thread only.
 class ChunkGrid {
  public:
-  struct Placed {
-    Box bounds;
-    ObjectNode* node;
-  };
-  struct Bin {
-    Box bounds;  // Holds those of all its objects.
-    std::vector<Placed> objects;
-  };
-
   void Add(ObjectNode& node, bool moving = false);
   void Remove(ObjectNode& node);
   // Follows a change of its pose alone.
   void Move(ObjectNode& node);
   // Puts to rest what has not moved since the last call.
   void Settle();
-  void Prefetch(const Tile& chunk) const { levels_[chunk.level].prefetch(chunk); }
 
   // Visits the bins that are not empty, in no set order. `visit(chunk, bin)` must not change the grid.
   template <typename Visit>
@@ -83,7 +87,7 @@ class ChunkGrid {
 
   void File(ObjectNode& node, const Tile& chunk, bool moving);
 
-  std::array<absl::flat_hash_map<Tile, Chunk>, kChunkLevels> levels_;
+  std::array<absl::node_hash_map<Tile, Chunk>, kChunkLevels> levels_;
   absl::flat_hash_set<Tile> busy_;  // Includes the chunks with moving objects.
   size_t objects_ = 0;
 };

@@ -1,35 +1,64 @@
 #include "daemon/space/object_space.h"
-#include "daemon/space/prefetch.h"
 
 #include <algorithm>
+
+#include "proto/prefetch.h"
 
 namespace vicinity {
 
 void ObjectSpace::Apply(std::span<const ObjectState> changes) {
+  // Each pass over a block fetches what the next one reads.
   constexpr size_t kBlock = 32;
+  constexpr size_t kNoteBytes = 64;
+  std::array<ObjectNode*, kBlock> nodes{};
   for (size_t begin = 0; begin < changes.size(); begin += kBlock) {
     const auto block = changes.subspan(begin, std::min(kBlock, changes.size() - begin));
-    for (const ObjectState& state : block) nodes_.prefetch(state.key);
     for (const ObjectState& state : block) {
-      const auto found = nodes_.find(state.key);
-      if (found != nodes_.end()) Prefetch(&found->second);
-      const Tile likely = Tile::ChunkAt(0, state.pose.position);
-      grid_.Prefetch(likely);
-      tiles_.Prefetch(likely);
+      nodes_.prefetch(state.key);
       if (state.body != nullptr) __builtin_prefetch(&state.body->radius);
     }
-    for (const ObjectState& state : block) {
-      if (request_) touched_.insert(state.key);
-      Set(state, false);
+    for (size_t i = 0; i < block.size(); ++i) {
+      nodes[i] = NodeOf(block[i].key);
+      if (nodes[i] != nullptr) Prefetch(nodes[i]);
+    }
+    const auto for_each_filed = [&](auto visit) {
+      for (const ObjectNode* node : std::span(nodes).first(block.size())) {
+        if (node != nullptr && node->body != nullptr) visit(*node);
+      }
+    };
+    for_each_filed([&](const ObjectNode& node) {
+      Prefetch(node.bin);
+      tiles_.Prefetch(node.filed_in);
+      for (const auto& [listener, note] : node.listeners)
+        PrefetchBytes(note != nullptr ? note : listener, kNoteBytes);
+    });
+    for_each_filed([&](const ObjectNode& node) {
+      Prefetch(&node.bin->objects[node.index]);
+      tiles_.PrefetchWatchers(node.filed_in);
+    });
+    for (size_t i = 0; i < block.size(); ++i) {
+      if (request_) touched_.insert(block[i].key);
+      // An earlier change of the block may have added it.
+      Set(block[i], nodes[i] != nullptr ? nodes[i] : NodeOf(block[i].key), false);
     }
   }
   Ask();
 }
 
-void ObjectSpace::Set(const ObjectState& state, bool keep) {
-  auto found = nodes_.find(state.key);
-  if (found != nodes_.end() && state.body != nullptr) {
-    ObjectNode& node = found->second;
+ObjectNode* ObjectSpace::NodeOf(const ItemKey& key) const {
+  const auto found = nodes_.find(key);
+  return found != nodes_.end() ? found->second.get() : nullptr;
+}
+
+ObjectNode& ObjectSpace::AddNode(const ItemKey& key) {
+  ObjectNode& node = *(nodes_[key] = std::make_unique<ObjectNode>());
+  node.key = key;
+  return node;
+}
+
+void ObjectSpace::Set(const ObjectState& state, ObjectNode* found, bool keep) {
+  if (found != nullptr && state.body != nullptr) {
+    ObjectNode& node = *found;
     if (node.body == state.body) return Move(node, state.pose);
     if (node.body != nullptr && node.body->description.revision == state.body->description.revision) {
       node.body = state.body;
@@ -40,11 +69,8 @@ void ObjectSpace::Set(const ObjectState& state, bool keep) {
     has_objects_ = true;
     tiles_.AddLevels(1U << state.body->Level());
   }
-  if (found == nodes_.end()) {
-    if (state.body == nullptr || !(keep || tiles_.Covers(state.chunk()))) return;
-    found = nodes_.try_emplace(state.key).first;
-  }
-  ObjectNode& node = found->second;
+  if (found == nullptr && (state.body == nullptr || !(keep || tiles_.Covers(state.chunk())))) return;
+  ObjectNode& node = found != nullptr ? *found : AddNode(state.key);
   if (node.body != nullptr) {
     TellWatchers(node);
     grid_.Remove(node);
@@ -64,15 +90,18 @@ void ObjectSpace::Move(ObjectNode& node, const Pose& pose) {
   if (node.pose == pose) return;
   const Box before = node.bounds;
   const Tile left = node.filed_in;
+  const bool was_moving = node.moving;
   node.pose = pose;
   grid_.Move(node);
-  const auto tell = [&](Watcher& watcher) { watcher.Moved(node, before); };
-  tiles_.ForEachWatcher(left, tell);
+  const Box path = before.Union(node.bounds);
+  told_.clear();
+  tiles_.FindWatchers(left, path, told_);
   if (node.filed_in != left) {
-    tiles_.ForEachWatcher(node.filed_in, tell);
+    tiles_.FindWatchers(node.filed_in, path, told_);
     NoteIfStray(node);
   }
-  for (auto& [listener, note] : node.listeners) listener->Moved(node.key, note);
+  for (Watcher* watcher : told_) watcher->Moved(node, before, was_moving);
+  for (auto& [listener, note] : node.listeners) listener->Moved(node, note);
 }
 
 void ObjectSpace::TellWatchers(const ObjectNode& node) const {
@@ -98,7 +127,7 @@ std::optional<PageRequest> ObjectSpace::TakeRequest() {
   if (reloading_) {
     DropIdleTiles(Time::max(), 0);
     for (const auto& [key, node] : nodes_) {
-      if (!node.listeners.empty()) keys.push_back(key);
+      if (!node->listeners.empty()) keys.push_back(key);
     }
   }
   std::ranges::sort(keys);
@@ -112,7 +141,8 @@ bool ObjectSpace::Loaded(const Page& page, size_t most) {
   tiles_.AddLevels(page.levels);
   for (; taken_in_ < page.objects.size(); ++taken_in_, --most) {
     if (most == 0) return false;
-    if (const ObjectState& state = page.objects[taken_in_]; !touched_.contains(state.key)) Set(state, true);
+    if (const ObjectState& state = page.objects[taken_in_]; !touched_.contains(state.key))
+      Set(state, NodeOf(state.key), true);
   }
   taken_in_ = 0;
   RemoveMissing(page);
@@ -135,11 +165,11 @@ void ObjectSpace::RemoveMissing(const Page& page) {
     for (const ObjectState& state : page.objects) present.insert(state.key);
   }
   for (const ItemKey& key : request_->keys) {
-    const auto found = nodes_.find(key);
-    if (found == nodes_.end() || touched_.contains(key)) continue;
-    if (reloading_ ? present.contains(key) : found->second.known) continue;
-    Set({.key = key}, false);
-    if (const auto failure = failed.find(key); failure != failed.end()) found->second.error = failure->second;
+    ObjectNode* node = NodeOf(key);
+    if (node == nullptr || touched_.contains(key)) continue;
+    if (reloading_ ? present.contains(key) : node->known) continue;
+    Set({.key = key}, node, false);
+    if (const auto failure = failed.find(key); failure != failed.end()) node->error = failure->second;
   }
   if (!reloading_) return;
 
@@ -147,19 +177,20 @@ void ObjectSpace::RemoveMissing(const Page& page) {
   std::vector<ItemKey> missing;
   std::vector<ItemKey> heard;
   for (const auto& [key, node] : nodes_) {
-    if (!node.listeners.empty()) heard.push_back(key);
-    if (node.known && !present.contains(key) && !touched_.contains(key) &&
+    if (!node->listeners.empty()) heard.push_back(key);
+    if (node->known && !present.contains(key) && !touched_.contains(key) &&
         !std::ranges::binary_search(request_->keys, key))
       missing.push_back(key);
   }
   std::ranges::sort(heard);
   for (const ItemKey& key : heard) {
-    for (auto& [listener, note] : nodes_.at(key).listeners) listener->Moved(key, note);
+    ObjectNode& node = *NodeOf(key);
+    for (auto& [listener, note] : node.listeners) listener->Moved(node, note);
   }
   std::ranges::sort(missing);
   for (const ItemKey& key : missing) {
-    Set({.key = key}, false);
-    ObjectNode& node = nodes_.at(key);
+    ObjectNode& node = *NodeOf(key);
+    Set({.key = key}, &node, false);
     if (node.listeners.empty()) {
       Drop(node);
     } else {
@@ -177,8 +208,7 @@ void ObjectSpace::Expire(Time now, std::chrono::steady_clock::duration idle) {
   // A page leaves out what has changed since its request, so that must stay until it has come.
   absl::erase_if(strays_, [&](const ItemKey& key) {
     if (touched_.contains(key)) return false;
-    if (const auto found = nodes_.find(key); found != nodes_.end() && IsStray(found->second))
-      Drop(found->second);
+    if (ObjectNode* node = NodeOf(key); node != nullptr && IsStray(*node)) Drop(*node);
     return true;
   });
 }
@@ -190,7 +220,7 @@ void ObjectSpace::DropIdleTiles(Time time, size_t above) {
   while (above == 0 || grid_.objects() > above) {
     const std::optional<Tile> tile = tiles_.DropIdle(time);
     if (!tile) return;
-    grid_.ForEachBin(TileRange::ChunksOf(*tile), [&](const Tile& chunk, const ChunkGrid::Bin& bin) {
+    grid_.ForEachBin(TileRange::ChunksOf(*tile), [&](const Tile& chunk, const Bin& bin) {
       if (tiles_.Covers(chunk)) return;
       for (const auto& [bounds, node] : bin.objects) {
         if (node->listeners.empty()) leaving.push_back(node);
@@ -210,18 +240,22 @@ void ObjectSpace::NoteIfStray(const ObjectNode& node) {
 }
 
 void ObjectSpace::Drop(ObjectNode& node) {
-  if (node.body != nullptr) grid_.Remove(node);
+  if (node.body != nullptr) {
+    // It has watchers only if its tile could not be read.
+    TellWatchers(node);
+    grid_.Remove(node);
+  }
   nodes_.erase(nodes_.find(node.key));
 }
 
-void ObjectSpace::Watch(Watcher& watcher, const Box& box) {
-  tiles_.Watch(watcher, box);
+void ObjectSpace::Watch(Watcher& watcher, const Box& box, const Ring& ring) {
+  tiles_.Watch(watcher, box, ring);
   Ask();
 }
 
 const ObjectNode& ObjectSpace::Listen(const ItemKey& key, ObjectListener& listener) {
-  ObjectNode& node = nodes_[key];
-  node.key = key;
+  ObjectNode* found = NodeOf(key);
+  ObjectNode& node = found != nullptr ? *found : AddNode(key);
   if (node.listeners.empty() && !node.error.ok()) node.known = false;
   node.listeners.push_back({&listener});
   if (!node.known) {
@@ -232,14 +266,14 @@ const ObjectNode& ObjectSpace::Listen(const ItemKey& key, ObjectListener& listen
 }
 
 void ObjectSpace::Forget(const ItemKey& key, ObjectListener& listener) {
-  ObjectNode& node = nodes_.at(key);
+  ObjectNode& node = *NodeOf(key);
   node.listeners.erase(std::ranges::find(node.listeners, &listener, &ObjectNode::Listening::listener));
   NoteIfStray(node);
 }
 
 const ObjectNode* ObjectSpace::Find(const ItemKey& key) const {
-  const auto found = nodes_.find(key);
-  return found == nodes_.end() || found->second.body == nullptr ? nullptr : &found->second;
+  const ObjectNode* node = NodeOf(key);
+  return node != nullptr && node->body != nullptr ? node : nullptr;
 }
 
 }  // namespace vicinity

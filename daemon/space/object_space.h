@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "absl/container/node_hash_map.h"
+#include "absl/container/flat_hash_map.h"
 #include "daemon/space/chunk_grid.h"
 #include "daemon/space/tile_table.h"
 
@@ -19,7 +19,7 @@ class ObjectListener {
   virtual void Changed(const ItemKey& key) = 0;
   // Only its pose has changed, or a reload has ended and it may have. `note` is the listener's to keep for
   // this object, and starts as null.
-  virtual void Moved(const ItemKey& key, void*& note) = 0;
+  virtual void Moved(const ObjectNode& node, void*& note) = 0;
 };
 
 // The objects of one overlay that are in memory: those that are watched or listened to, and those that lately
@@ -54,12 +54,13 @@ class ObjectSpace {
   // ---- For clients
 
   // An empty box ends the watch, which must come before the watcher's end.
-  void Watch(Watcher& watcher, const Box& box);
+  void Watch(Watcher& watcher, const Box& box, const Ring& ring = {});
   // The node lasts until Forget().
   const ObjectNode& Listen(const ItemKey& key, ObjectListener& listener);
   void Forget(const ItemKey& key, ObjectListener& listener);
   // Null unless it is in memory and exists.
   const ObjectNode* Find(const ItemKey& key) const;
+  void PrefetchNode(const ItemKey& key) const { PrefetchKey(nodes_, key); }
 
   const ChunkGrid& grid() const { return grid_; }
   const TileTable& tiles() const { return tiles_; }
@@ -68,7 +69,11 @@ class ObjectSpace {
   bool has_objects() const { return has_objects_; }
 
  private:
-  void Set(const ObjectState& state, bool keep);
+  // Null if there is none.
+  ObjectNode* NodeOf(const ItemKey& key) const;
+  ObjectNode& AddNode(const ItemKey& key);
+  // `found` is NodeOf() its key.
+  void Set(const ObjectState& state, ObjectNode* found, bool keep);
   void Move(ObjectNode& node, const Pose& pose);
   void TellWatchers(const ObjectNode& node) const;
   // Notes a node that may have no reason left to be in memory.
@@ -80,11 +85,13 @@ class ObjectSpace {
   void Ask();
 
   const std::function<void()> request_due_;
-  absl::node_hash_map<ItemKey, ObjectNode> nodes_;
+  // Unlike in a node map, a lookup does not wait for the node.
+  absl::flat_hash_map<ItemKey, std::unique_ptr<ObjectNode>> nodes_;
   ChunkGrid grid_;
   TileTable tiles_;
   absl::flat_hash_set<ItemKey> strays_;
   bool has_objects_ = false;
+  std::vector<Watcher*> told_;  // Move()'s.
 
   std::vector<ItemKey> queued_keys_;
   bool reload_due_ = true;

@@ -10,16 +10,27 @@ constexpr int64_t kTilesAcross = 20;
 
 }  // namespace
 
-void TileTable::Watch(Watcher& watcher, const Box& box) {
-  if (box == Box{}) {
-    watchers_.erase(&watcher);
-  } else if (watcher.box_ == Box{}) {
-    watchers_.insert(&watcher);
+void TileTable::Watch(Watcher& watcher, const Box& box, const Ring& ring) {
+  const bool watched = std::exchange(watcher.box_, box) != Box{};
+  if (!watched && box == Box{}) return;
+  if (!watched) {
+    if (free_seats_.empty()) {
+      free_seats_.push_back(static_cast<uint32_t>(seats_.size()));
+      seats_.emplace_back();
+    }
+    watcher.seat_ = free_seats_.back();
+    free_seats_.pop_back();
   }
-  watcher.box_ = box;
+  Retile(watcher);
+  seats_[watcher.seat_] = {ring, box != Box{} ? &watcher : nullptr};
+  if (box == Box{}) free_seats_.push_back(watcher.seat_);
+}
+
+void TileTable::Retile(Watcher& watcher) {
   for (uint32_t levels = levels_; levels != 0; levels &= levels - 1) {
     const int level = std::countr_zero(levels);
-    const TileRange now = TileRange::Around(level, box).Coarsened(kTilesAcross, watcher.tiles_[level]);
+    const TileRange now =
+        TileRange::Around(level, watcher.box_).Coarsened(kTilesAcross, watcher.tiles_[level]);
     const TileRange was = std::exchange(watcher.tiles_[level], now);
     if (now == was) continue;
     now.ForEach([&](const Tile& tile) {
@@ -34,7 +45,9 @@ void TileTable::Watch(Watcher& watcher, const Box& box) {
 void TileTable::AddLevels(uint32_t levels) {
   if ((levels & ~levels_) == 0) return;
   levels_ |= levels;
-  for (Watcher* watcher : watchers_) Watch(*watcher, watcher->box_);
+  for (const Seat& seat : seats_) {
+    if (seat.watcher != nullptr) Retile(*seat.watcher);
+  }
 }
 
 void TileTable::Join(const Tile& tile, Watcher& watcher) {
@@ -46,7 +59,7 @@ void TileTable::Join(const Tile& tile, Watcher& watcher) {
     shifts_[tile.level] |= uint64_t{1} << tile.shift;
   }
   if (record.idle != 0) idle_.erase(std::exchange(record.idle, 0));
-  record.watchers.push_back(&watcher);
+  record.watchers.push_back(watcher.seat_);
   if (!record.read) ++watcher.unread_;
   if (record.error.ok()) return;
   record.error = absl::OkStatus();
@@ -55,7 +68,7 @@ void TileTable::Join(const Tile& tile, Watcher& watcher) {
 
 void TileTable::Leave(const Tile& tile, Watcher& watcher) {
   Record& record = tiles_.find(tile)->second;
-  *std::ranges::find(record.watchers, &watcher) = record.watchers.back();
+  *std::ranges::find(record.watchers, watcher.seat_) = record.watchers.back();
   record.watchers.pop_back();
   if (!record.read) --watcher.unread_;
   if (!record.watchers.empty()) return;
@@ -64,11 +77,29 @@ void TileTable::Leave(const Tile& tile, Watcher& watcher) {
 }
 
 bool TileTable::Covers(const Tile& chunk) const {
-  for (uint64_t shifts = shifts_[chunk.level]; shifts != 0; shifts &= shifts - 1) {
-    const auto found = tiles_.find(chunk.Within(std::countr_zero(shifts)));
-    if (found != tiles_.end() && found->second.error.ok()) return true;
-  }
-  return false;
+  bool covers = false;
+  ForEachRecord(chunk, [&](const Record& record) { covers = covers || record.error.ok(); });
+  return covers;
+}
+
+void TileTable::FindWatchers(const Tile& chunk, const Box& path, std::vector<Watcher*>& found) const {
+  const glm::dvec3 middle = (path.min + path.max) / 2.0;
+  const double reach = (path.max.x - middle.x) + (path.max.z - middle.z);
+  ForEachRecord(chunk, [&](const Record& record) {
+    size_t count = found.size();
+    found.resize(count + record.watchers.size());
+    // Without a branch, which would mostly be mispredicted.
+    for (const uint32_t seat : record.watchers) {
+      const auto& [ring, watcher] = seats_[seat];
+      const double x = middle.x - ring.x;
+      const double z = middle.z - ring.z;
+      const double distance = std::sqrt(x * x + z * z);
+      found[count] = watcher;
+      count += static_cast<size_t>(distance + reach >= ring.inner) &
+               static_cast<size_t>(distance - reach <= ring.outer);
+    }
+    found.resize(count);
+  });
 }
 
 void TileTable::ForEachUnread(const Watcher& watcher,
@@ -98,7 +129,8 @@ void TileTable::SetRead(const Tile& tile, const absl::Status& status) {
   Record& record = tiles_.at(tile);
   const bool was_read = std::exchange(record.read, status.ok());
   record.error = status;
-  for (Watcher* watcher : record.watchers) {
+  for (const uint32_t seat : record.watchers) {
+    Watcher* watcher = seats_[seat].watcher;
     if (was_read != record.read) watcher->unread_ += record.read ? -1 : 1;
     watcher->Paged(status);
   }

@@ -9,16 +9,25 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "daemon/space/chunk_grid.h"
+#include "proto/prefetch.h"
 
 namespace vicinity {
+
+// On the map. A watcher need not hear of moves that stay inside its inner circle, or outside its outer one.
+struct Ring {
+  double x = 0;
+  double z = 0;
+  double inner = 0;
+  double outer = kInfinity;
+};
 
 // Hears of the objects that can touch a box, and keeps them in memory. No call may change the space.
 class Watcher {
  public:
   virtual ~Watcher() = default;
 
-  // Only its pose has changed. May come twice.
-  virtual void Moved(const ObjectNode& node, const Box& before) = 0;
+  // Only its pose has changed. `was_moving` is whether it was filed as moving. May come twice.
+  virtual void Moved(const ObjectNode& node, const Box& before, bool was_moving) = 0;
   // It has been read, created, changed or removed, and has or had these bounds.
   virtual void Changed(const ItemKey& key, const Box& bounds) = 0;
   // One of its tiles has been read, or cannot be.
@@ -29,6 +38,7 @@ class Watcher {
   Box box_;
   std::array<TileRange, kChunkLevels> tiles_;
   size_t unread_ = 0;
+  uint32_t seat_ = 0;  // While it has a box.
 };
 
 // Which tiles are in memory or on their way, and who watches each. Tiles of different sizes may overlap. Loop
@@ -36,21 +46,26 @@ class Watcher {
 class TileTable {
  public:
   // An empty box ends the watch.
-  void Watch(Watcher& watcher, const Box& box);
+  void Watch(Watcher& watcher, const Box& box, const Ring& ring);
   // Bit n: level n has objects. Level 0 is always watched.
   void AddLevels(uint32_t levels);
 
   // Whether objects that come to this chunk are kept.
   bool Covers(const Tile& chunk) const;
-  void Prefetch(const Tile& tile) const { tiles_.prefetch(tile); }
+  // The first fetches what the second reads.
+  void Prefetch(const Tile& tile) const { PrefetchKey(tiles_, tile); }
+  void PrefetchWatchers(const Tile& tile) const {
+    if (const auto found = tiles_.find(tile); found != tiles_.end())
+      PrefetchBytes(found->second.watchers.data(), 64);
+  }
   template <typename Visit>
   void ForEachWatcher(const Tile& chunk, Visit visit) const {
-    for (uint64_t shifts = shifts_[chunk.level]; shifts != 0; shifts &= shifts - 1) {
-      const auto found = tiles_.find(chunk.Within(std::countr_zero(shifts)));
-      if (found == tiles_.end()) continue;
-      for (Watcher* watcher : found->second.watchers) visit(*watcher);
-    }
+    ForEachRecord(chunk, [&](const Record& record) {
+      for (const uint32_t seat : record.watchers) visit(*seats_[seat].watcher);
+    });
   }
+  // Adds those whose rings may touch `path`.
+  void FindWatchers(const Tile& chunk, const Box& path, std::vector<Watcher*>& found) const;
   // Those of its tiles that are on their way or have failed.
   void ForEachUnread(const Watcher& watcher, absl::FunctionRef<void(const Tile&, bool failed)> visit) const;
 
@@ -68,12 +83,26 @@ class TileTable {
 
  private:
   struct Record {
-    std::vector<Watcher*> watchers;
+    std::vector<uint32_t> watchers;  // Their seats.
     bool read = false;
     absl::Status error;
     uint64_t idle = 0;  // Its key in `idle_`, or 0.
   };
 
+  // Side by side, so that most watchers' own memory stays untouched by a move.
+  struct Seat {
+    Ring ring;
+    Watcher* watcher = nullptr;
+  };
+
+  template <typename Visit>
+  void ForEachRecord(const Tile& chunk, Visit visit) const {
+    for (uint64_t shifts = shifts_[chunk.level]; shifts != 0; shifts &= shifts - 1) {
+      const auto found = tiles_.find(chunk.Within(std::countr_zero(shifts)));
+      if (found != tiles_.end()) visit(found->second);
+    }
+  }
+  void Retile(Watcher& watcher);
   void Join(const Tile& tile, Watcher& watcher);
   void Leave(const Tile& tile, Watcher& watcher);
 
@@ -82,7 +111,8 @@ class TileTable {
   std::array<std::array<uint32_t, Tile::kWholeLevel + 1>, kChunkLevels> counts_{};
   std::array<uint64_t, kChunkLevels> shifts_{};
   uint32_t levels_ = 1;
-  absl::flat_hash_set<Watcher*> watchers_;
+  std::vector<Seat> seats_;
+  std::vector<uint32_t> free_seats_;
   std::vector<Tile> queued_;
   absl::btree_map<uint64_t, std::pair<Tile, Time>> idle_;
   uint64_t last_idle_ = 0;

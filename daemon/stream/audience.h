@@ -9,6 +9,7 @@
 #include "daemon/stream/credit.h"
 #include "daemon/stream/holdings.h"
 #include "daemon/stream/ledger.h"
+#include "proto/prefetch.h"
 
 namespace vicinity {
 
@@ -27,6 +28,10 @@ class Audience {
 
   // Its claims, its place or its closure may have changed, or the client has come to hold it.
   void Note(const Root& root);
+  void Prefetch(const ItemKey& key) const {
+    PrefetchKey(shares_, key);
+    PrefetchKey(holders_, key);
+  }
   void Report(Output& output);
   // The item is about to be unloaded, whoever needs it.
   void Expel(const ItemKey& key, Output& output);

@@ -7,6 +7,7 @@
 #include "daemon/stream/holdings.h"
 #include "daemon/stream/ledger.h"
 #include "daemon/stream/root_queue.h"
+#include "proto/prefetch.h"
 
 namespace vicinity {
 
@@ -33,6 +34,7 @@ class Budget {
   void Request(Root& root);
   // Takes back its place or its request. Must come before the root's closure changes.
   void Withdraw(Root& root);
+  void Prefetch(Root& root) const { PrefetchKey(admitted_, &root); }
   void Rerank();
   void CapacityChanged() { reconsider_all_ = true; }
 

@@ -90,8 +90,8 @@ void ClientStream::Invalidate(const ItemKey& key) {
   }
 }
 
-void ClientStream::Moved(Entry& entry) {
-  mover_.Note(entry);
+void ClientStream::Moved(Track& track, const Pose& pose) {
+  mover_.Note(track, pose);
   rerank_due_ |= budget_.unplaced() > 0;
 }
 
@@ -182,6 +182,7 @@ void ClientStream::Replan(Time now, Output& output) {
   plan_due_ |= rerank;
   for (std::vector<Root*> changed = ledger_.TakeChanged(); plan_due_ || !changed.empty();
        changed = ledger_.TakeChanged()) {
+    FetchAhead(changed);
     // All are withdrawn before any is admitted again, so an entry that they share is counted at its new size.
     std::vector<bool> incumbent;
     for (Root* root : changed) {
@@ -208,6 +209,19 @@ void ClientStream::Replan(Time now, Output& output) {
     resuming_ = false;
   }
   for (const ItemKey& key : budget_.TakeReleased()) holdings_.Discard(key);
+}
+
+// What follows for a root touches a dozen tables one after another. Here the waits for memory overlap.
+void ClientStream::FetchAhead(std::span<Root* const> roots) const {
+  constexpr size_t kMostInCache = 256;
+  roots = roots.first(std::min(roots.size(), kMostInCache));
+  for (Root* root : roots) {
+    ledger_.Prefetch(*root);
+    budget_.Prefetch(*root);
+    holdings_.Prefetch(root->key);
+    audience_.Prefetch(root->key);
+    if (feed_ != nullptr) feed_->Prefetch(root->key);
+  }
 }
 
 void ClientStream::Route(Root& root, bool incumbent, Time now, Output& output) {

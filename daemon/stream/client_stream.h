@@ -62,9 +62,9 @@ class ClientStream {
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
   void Invalidate(const ItemKey& key);
-  // Only the pose of a light item has changed. Its entry lasts for as long as the feed follows it.
-  void Moved(Entry& entry);
-  Entry* FindEntry(const ItemKey& key) { return ledger_.FindEntry(key); }
+  // Only the pose of a light item has changed. Its track lasts for as long as the feed follows it.
+  void Moved(Track& track, const Pose& pose);
+  Track& TrackOf(const ItemKey& key) { return ledger_.TrackOf(key); }
   // `wake` says that an interest has news, and a step is due.
   void SetWake(std::function<void()> wake) { viewers_.SetWake(std::move(wake)); }
 
@@ -88,6 +88,7 @@ class ClientStream {
 
   void SendMoves(Time now, size_t budget_bytes, Output& output);
   void Replan(Time now, Output& output);
+  void FetchAhead(std::span<Root* const> roots) const;
   void Route(Root& root, bool incumbent, Time now, Output& output);
   void RequestLookups();
   void TakeLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort);
@@ -102,7 +103,10 @@ class ClientStream {
   Feed* const feed_;
   Rooms capacity_;
   Credit light_credit_;
-  Holdings holdings_{[this](const ItemKey& key, Output& output) { audience_.Expel(key, output); }};
+  Holdings holdings_{[this](const ItemKey& key, Output& output) {
+    ledger_.NoteUnload(key);
+    audience_.Expel(key, output);
+  }};
   Ledger ledger_{holdings_, feed_};
   Budget budget_{capacity_, holdings_};
   Sender sender_{capacity_, ledger_, holdings_, source_, light_credit_};

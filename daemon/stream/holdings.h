@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "daemon/stream/item.h"
+#include "proto/prefetch.h"
 
 namespace vicinity {
 
@@ -17,7 +18,7 @@ struct Held {
   bool complete = false;
   // As the client was last told. A complete item is shown unless another complete one replaces it.
   bool shown = false;
-  // Of a light item, as the client was last told.
+  // Of a light item, as the client was last told, unless its Track is direct.
   Pose pose;
   Time moved_at;
 };
@@ -57,7 +58,8 @@ class Holdings {
   // To change its pose.
   Held* Find(const ItemKey& key);
   bool IsComplete(const ItemKey& key) const;
-  void Prefetch(const ItemKey& key) const { held_.prefetch(key); }
+  void Prefetch(const ItemKey& key) const { PrefetchKey(held_, key); }
+
   const Rooms& resident() const { return resident_; }
   const Rooms& retiring() const { return retiring_; }
 

@@ -102,6 +102,8 @@ class Feed {
   // Follows the item until Forget(). Empty if it has to be read first; it is invalidated once it has been.
   virtual std::optional<Sighting> Peek(const ItemKey& key) = 0;
   virtual void Forget(const ItemKey& key) = 0;
+  // One of those two may follow.
+  virtual void Prefetch(const ItemKey& /*key*/) const {}
   // Whether any is being read.
   virtual bool Pending() const = 0;
   // The client holds this one from an earlier connection, which matters until EndResume().

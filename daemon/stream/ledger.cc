@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "daemon/stream/groups.h"
+#include "proto/prefetch.h"
 
 namespace vicinity {
 namespace {
@@ -97,6 +98,7 @@ void Ledger::Invalidate(const ItemKey& key) {
   if (found == entries_.end()) return;
   found->second.fresh = false;
   found->second.lookup = 0;
+  EndDirect(found->second);
   MarkChanged(found->second);
 }
 
@@ -162,6 +164,8 @@ void Ledger::Collect() {
   for (const ItemKey& key : maybe_unused_) {
     if (const Entry* entry = FindEntry(key); entry != nullptr && entry->roots.empty()) {
       if (entry->light) feed_->Forget(key);
+      EndDirect(*entry);
+      if (entry->track != nullptr) tracks_.delete_object(entry->track);
       entries_.erase(key);
     }
     if (const Root* root = FindRoot(key); root != nullptr && root->claims.empty() && !root->changed)
@@ -188,6 +192,26 @@ Entry& Ledger::EntryFor(const ItemKey& key) {
     if (holdings_.Find(key) != nullptr) sighted_.push_back(key);
   }
   return entry;
+}
+
+void Ledger::Prefetch(const Root& root) const {
+  PrefetchKey(entries_, root.key);
+  if (!root.closure.empty()) vicinity::Prefetch(root.closure.back().entry);
+}
+
+Track& Ledger::TrackOf(const ItemKey& key) {
+  Entry& entry = entries_.at(key);
+  if (entry.track == nullptr) entry.track = tracks_.new_object<Track>(Track{.key = key, .entry = &entry});
+  return *entry.track;
+}
+
+void Ledger::NoteUnload(const ItemKey& key) {
+  if (const Entry* entry = FindEntry(key)) EndDirect(*entry);
+}
+
+void Ledger::EndDirect(const Entry& entry) {
+  if (entry.track != nullptr && std::exchange(entry.track->direct, false))
+    holdings_.Find(entry.key)->pose = entry.track->sent;
 }
 
 Entry* Ledger::FindEntry(const ItemKey& key) {

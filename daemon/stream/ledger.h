@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <vector>
 
@@ -16,7 +17,19 @@ namespace vicinity {
 // The most items that one claim may bring with it, itself included.
 inline constexpr size_t kMaxClosure = 65536;
 
+struct Entry;
 struct Root;
+
+// All that a move of an item touches. Tracks lie close together, and entries do not.
+struct Track {
+  Pose pose;  // The last one noted.
+  bool noted = false;
+  // The client is known to hold the item's current revision, and `sent` stands in for Held::pose.
+  bool direct = false;
+  Pose sent;
+  ItemKey key;
+  Entry* entry = nullptr;
+};
 
 // An item that some claim leads to.
 struct Entry {
@@ -32,8 +45,9 @@ struct Entry {
 
   // Whether it comes from the feed. If so, and it is fresh and exists, it has a pose.
   bool light = false;
-  const Pose* pose = nullptr;
   bool move_queued = false;  // Mover's.
+  const Pose* pose = nullptr;
+  Track* track = nullptr;  // Once it has moved.
 
   // Budget's: the admitted roots among `roots`, and the bytes that the entry was counted with.
   uint32_t admissions = 0;
@@ -88,7 +102,7 @@ struct Root {
 class Ledger {
  public:
   // A new entry starts from the revision that the client holds, if it holds one. `feed` may be null.
-  Ledger(const Holdings& holdings, Feed* feed) : holdings_(holdings), feed_(feed) {}
+  Ledger(Holdings& holdings, Feed* feed) : holdings_(holdings), feed_(feed) {}
 
   void SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength);
   // Whether `ticket` is the entry's lookup under way.
@@ -109,6 +123,12 @@ class Ledger {
   // The light items that the client holds and that have been looked up since the last call.
   std::vector<ItemKey> TakeSighted() { return std::exchange(sighted_, {}); }
 
+  // For an item that has an entry. It lasts as long.
+  Track& TrackOf(const ItemKey& key);
+  // The client is about to unload the item.
+  void NoteUnload(const ItemKey& key);
+
+  void Prefetch(const Root& root) const;
   // Null if there is none.
   const Entry* FindEntry(const ItemKey& key) const;
   Entry* FindEntry(const ItemKey& key);
@@ -117,11 +137,14 @@ class Ledger {
  private:
   Entry& EntryFor(const ItemKey& key);
   void MarkChanged(const Entry& entry);
+  void EndDirect(const Entry& entry);
   // False if the closure is too large.
   bool BuildClosure(Root& root);
 
-  const Holdings& holdings_;
+  Holdings& holdings_;
   Feed* const feed_;
+  std::pmr::unsynchronized_pool_resource track_memory_;
+  std::pmr::polymorphic_allocator<> tracks_{&track_memory_};
   absl::node_hash_map<ItemKey, Entry> entries_;
   absl::node_hash_map<ItemKey, Root> roots_;
   std::vector<Root*> changed_;

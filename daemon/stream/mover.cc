@@ -1,10 +1,10 @@
 #include "daemon/stream/mover.h"
-#include "daemon/space/prefetch.h"
+
+#include "proto/prefetch.h"
 
 namespace vicinity {
 namespace {
 
-constexpr size_t kMaxNoted = 8192;
 constexpr size_t kLookAhead = 8;
 
 // The least that any claim on it, or on a dependent, allows.
@@ -25,11 +25,9 @@ void Mover::Note(const ItemKey& key) {
   if (Entry* entry = ledger_.FindEntry(key)) Enqueue(*entry);
 }
 
-void Mover::Note(Entry& entry) {
-  noted_.push_back(&entry);
-  if (noted_.size() < kMaxNoted) return;
-  for (Entry* noted : noted_) Enqueue(*noted);
-  noted_.clear();
+void Mover::Note(Track& track, const Pose& pose) {
+  track.pose = pose;
+  if (!std::exchange(track.noted, true)) noted_.push_back(&track);
 }
 
 void Mover::Enqueue(Entry& entry) {
@@ -52,14 +50,17 @@ void Mover::Send(Time now, size_t most, bool throttled, Output& output) {
     if (SendOne(*entry, now, throttled, output)) --most;
   }
   for (size_t i = 0; i < noted_.size(); ++i) {
-    if (i + 2 * kLookAhead < noted_.size()) Prefetch(noted_[i + 2 * kLookAhead]);
-    if (i + kLookAhead < noted_.size()) {
-      holdings_.Prefetch(noted_[i + kLookAhead]->key);
-      __builtin_prefetch(noted_[i + kLookAhead]->pose);
-    }
+    if (i + kLookAhead < noted_.size()) Prefetch(noted_[i + kLookAhead]);
+    Track& track = *noted_[i];
+    track.noted = false;
     if (most == 0) {
-      Enqueue(*noted_[i]);
-    } else if (SendOne(*noted_[i], now, throttled, output)) {
+      Enqueue(*track.entry);
+    } else if (track.direct && !throttled) {
+      if (std::exchange(track.sent, track.pose) == track.pose) continue;
+      output.Move(track.key, track.pose);
+      credit_.Spend();
+      --most;
+    } else if (SendOne(*track.entry, now, throttled, output)) {
       --most;
     }
   }
@@ -68,18 +69,22 @@ void Mover::Send(Time now, size_t most, bool throttled, Output& output) {
 
 bool Mover::SendOne(const Entry& entry, Time now, bool throttled, Output& output) {
   Held* held = holdings_.Find(entry.key);
-  if (held == nullptr || !entry.fresh || entry.description == nullptr || held->pose == *entry.pose)
-    return false;
+  if (held == nullptr || !entry.fresh || entry.description == nullptr) return false;
   // An update brings its own pose.
   if (entry.description != held->description && entry.description->revision != held->description->revision)
     return false;
+  Track* const track = entry.track;
+  if (track != nullptr && !std::exchange(track->direct, true)) track->sent = held->pose;
+  if (track != nullptr) track->pose = *entry.pose;
+  Pose& sent = track != nullptr ? track->sent : held->pose;
+  if (sent == *entry.pose) return false;
   if (throttled && held->moved_at != Time() && now - held->moved_at < MoveInterval(entry)) {
     deferred_.insert(entry.key);
     return false;
   }
-  held->pose = *entry.pose;
+  sent = *entry.pose;
   held->moved_at = now;
-  output.Move(entry.key, held->pose);
+  output.Move(entry.key, *entry.pose);
   credit_.Spend();
   return true;
 }

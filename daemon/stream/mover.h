@@ -22,8 +22,8 @@ class Mover {
 
   // Its pose may differ from the client's.
   void Note(const ItemKey& key);
-  // The same, and cheaper. The entry must last until the next Send().
-  void Note(Entry& entry);
+  // The same, and cheaper. The track must last until the next Send().
+  void Note(Track& track, const Pose& pose);
   // Sends up to `most`. Unless `throttled`, no claim has a move interval.
   void Send(Time now, size_t most, bool throttled, Output& output);
 
@@ -39,7 +39,7 @@ class Mover {
   Ledger& ledger_;
   Holdings& holdings_;
   Credit& credit_;
-  std::vector<Entry*> noted_;  // Behind `queue_`, and not yet coalesced.
+  std::vector<Track*> noted_;  // Behind `queue_`.
   std::deque<ItemKey> queue_;
   absl::btree_set<ItemKey> deferred_;
   Time recheck_at_;

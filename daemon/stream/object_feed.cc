@@ -52,9 +52,9 @@ void ObjectFeed::Changed(const ItemKey& key) {
   wake_();
 }
 
-void ObjectFeed::Moved(const ItemKey& key, void*& note) {
-  if (note == nullptr) note = stream_->FindEntry(key);
-  stream_->Moved(*static_cast<Entry*>(note));
+void ObjectFeed::Moved(const ObjectNode& node, void*& note) {
+  if (note == nullptr) note = &stream_->TrackOf(node.key);
+  stream_->Moved(*static_cast<Track*>(note), node.pose);
   wake_();
 }
 

@@ -34,13 +34,17 @@ class ObjectFeed final : public Feed, private ObjectListener {
   bool Serves(ItemKind kind) const override { return kind == ItemKind::kObject; }
   std::optional<Sighting> Peek(const ItemKey& key) override;
   void Forget(const ItemKey& key) override;
+  void Prefetch(const ItemKey& key) const override {
+    PrefetchKey(followed_, key);
+    space_->PrefetchNode(key);
+  }
   bool Pending() const override { return !awaited_.empty() || (!followed_.empty() && space_->reloading()); }
   void Resume(const ItemKey& key) override { scope_.resumed.insert(key); }
   void EndResume() override { scope_.resumed = {}; }
 
  private:
   void Changed(const ItemKey& key) override;
-  void Moved(const ItemKey& key, void*& note) override;
+  void Moved(const ObjectNode& node, void*& note) override;
 
   const std::shared_ptr<ObjectSpace> space_;
   ObjectScope scope_;

@@ -11,9 +11,18 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::seconds;
 
 constexpr seconds kSaveEvery(2);
+// Storing moves takes a twentieth of a core, unless the pauses in an overlay's pass would exceed the limit.
+constexpr int kPauseFactor = 19;
+constexpr seconds kLongestPauses(5);
 constexpr seconds kCollectEvery(10);
 // The first look at the leases waits this long too, so that the games of a restarted daemon come back first.
 constexpr seconds kExpireEvery(60);
+
+bool Due(Clock::time_point& last, seconds every) {
+  if (Clock::now() < last + every) return false;
+  last = Clock::now();
+  return true;
+}
 
 }  // namespace
 
@@ -33,24 +42,35 @@ Upkeep::~Upkeep() {
   world_.SaveDerived().IgnoreError();
 }
 
+absl::Status Upkeep::TidyObjects() {
+  Clock::time_point resumed = Clock::now();
+  Clock::time_point saved = resumed;
+  return world_.objects().Tidy(page_out_, [&](size_t slices) {
+    const Clock::duration share = Clock::duration(kLongestPauses) / static_cast<int64_t>(slices);
+    const Clock::duration pause = std::min(kPauseFactor * (Clock::now() - resumed), share);
+    std::unique_lock lock(mutex_);
+    stopped_.wait_for(lock, pause, [&] { return stopping_; });
+    lock.unlock();
+    if (Due(saved, kSaveEvery)) world_.SaveDerived().IgnoreError();
+    resumed = Clock::now();
+  });
+}
+
 void Upkeep::Work() {
   os::NameThread("upkeep");
   const seconds expire_every = std::clamp(lease_ / 2, seconds(1), kExpireEvery);
   Clock::time_point expired = Clock::now();
   Clock::time_point collected = Clock::now();
-  const auto due = [](Clock::time_point& last, seconds every) {
-    if (Clock::now() < last + every) return false;
-    last = Clock::now();
-    return true;
-  };
   absl::StatusCode logged = absl::StatusCode::kOk;
   std::unique_lock lock(mutex_);
-  while (!stopped_.wait_for(lock, std::min(kSaveEvery, expire_every), [&] { return stopping_; })) {
+  Clock::time_point begun = Clock::now();
+  while (!stopped_.wait_until(lock, begun + std::min(kSaveEvery, expire_every), [&] { return stopping_; })) {
     lock.unlock();
-    absl::Status status = world_.objects().Tidy(page_out_);
-    status.Update(world_.SaveDerived());
-    if (due(expired, expire_every)) status.Update(Editor(world_).Expire(lease_.count()));
-    if (due(collected, kCollectEvery)) status.Update(world_.collector().Run());
+    begun = Clock::now();
+    absl::Status status = world_.SaveDerived();
+    status.Update(TidyObjects());
+    if (Due(expired, expire_every)) status.Update(Editor(world_).Expire(lease_.count()));
+    if (Due(collected, kCollectEvery)) status.Update(world_.collector().Run());
     if (!status.ok() && std::exchange(logged, status.code()) != status.code())
       std::cerr << "Upkeep failed: " << status.message() << "\n";
     lock.lock();

@@ -20,6 +20,7 @@ class Upkeep {
 
  private:
   void Work();
+  absl::Status TidyObjects();
 
   World& world_;
   const std::chrono::seconds lease_;

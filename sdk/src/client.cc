@@ -120,18 +120,23 @@ void Client::Wait(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (true) {
     std::unique_lock lock(mailbox_.lock);
-    Publish();
-    const bool link_has_work = mailbox_.requests.command != mailbox_.report.command ||
-                               !mailbox_.returned.empty() || mailbox_.polled > 0 || mailbox_.polled_light > 0;
+    const bool wake = Publish();
+    // The link sends no credit for less than this, unless it has a command to send it with.
+    const bool credit_due =
+        mailbox_.polled > 0 || mailbox_.polled_light > requests_.settings.events_per_poll / 2;
+    const bool link_has_work = std::exchange(news_since_wait_, false) || wake || credit_due;
     const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
                                aging_room_ > 0 || viewers_.checks_due() || BudgetNews() ||
-                               writer_.has_done() || writer_.moves_answered() != synced_moves_;
-    lock.unlock();
-    // Whoever waits has no frame to protect, so the link need not wait for its tick.
-    if (link_has_work) mailbox_.link_signal.Notify();
+                               writer_.has_done() || MovesNeedSync();
     const auto left =
         std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (poll_has_work || left.count() <= 0) return;
+    const bool ends = poll_has_work || left.count() <= 0;
+    mailbox_.game_waits = !ends;
+    const bool rouse = ends && std::exchange(mailbox_.link_dozes, false);
+    lock.unlock();
+    // Whoever waits has no frame to protect, so the link need not wait for its tick.
+    if (link_has_work || rouse) mailbox_.link_signal.Notify();
+    if (ends) return;
     mailbox_.game_signal.WaitFor(left);
   }
 }
@@ -177,6 +182,7 @@ bool Client::Publish() {
     news = news || notice.frees_room() || notice.table != nullptr || notice.object_table != nullptr;
     mailbox_.returned.splice(mailbox_.returned.end(), aging_, aging_.begin());
   }
+  news_since_wait_ = news_since_wait_ || news;
   if (!news && mailbox_.polled == 0 && mailbox_.polled_light == 0) return false;
   const bool asleep = std::exchange(mailbox_.link_asleep, false);
   return std::exchange(urgent_, false) || asleep;
@@ -290,7 +296,9 @@ void Client::Apply(Notice& notice) {
 }
 
 void Client::ApplyChanges(Notice& notice) {
+  constexpr size_t kAhead = 8;
   for (; notice.applied < notice.allowed; ++notice.applied) {
+    if (notice.applied + kAhead < notice.allowed) objects_->Prefetch(notice.changes[notice.applied + kAhead]);
     const ObjectChange& change = notice.changes[notice.applied];
     vic_event& event = AddEvent(change.type);
     objects_->Apply(change, event);
@@ -322,12 +330,16 @@ void Client::ReportDone() {
   }
   // The client is not settled until it has what they changed.
   if (!done.empty()) Sync();
-  if (const uint64_t answered = writer_.moves_answered();
-      std::exchange(synced_moves_, answered) != answered) {
+  if (MovesNeedSync()) {
+    synced_moves_ = writer_.moves_answered();
+    asked_if_settled_ = false;
     ++requests_.command;
     TryPublish();
   }
 }
+
+// Only `settled` needs this round trip, so a game that does not ask is spared it.
+bool Client::MovesNeedSync() const { return asked_if_settled_ && writer_.moves_answered() != synced_moves_; }
 
 void Client::ReportChanges() {
   const auto has_room = [&] { return events_.size() < requests_.settings.events_per_poll; };
@@ -377,6 +389,7 @@ bool Client::Ready(vic_viewer viewer) const {
 
 vic_stats Client::stats() const {
   vic_stats stats = stats_;
+  asked_if_settled_ = true;
   const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews() && writer_.pending() == 0 &&
                         writer_.moves_made() == synced_moves_;
   stats.settled = all_told && report_.idle && report_.command == requests_.command ? 1 : 0;

@@ -73,6 +73,7 @@ class Client {
   void ReportDone();
   // Adds the events that follow from the state, not from one notice.
   void ReportChanges();
+  bool MovesNeedSync() const;
   bool BudgetNews() const;
   vic_event& AddEvent(uint32_t type);
   vic_event& AddRegionEvent(uint32_t type, const RegionData& region);
@@ -84,6 +85,8 @@ class Client {
   Viewers viewers_;
   uint64_t published_command_ = 0;
   bool urgent_ = false;  // What is not published yet should not wait for the link's next look.
+  mutable bool asked_if_settled_ = true;
+  bool news_since_wait_ = false;  // For the link.
 
   uint64_t polls_ = 0;
   Notices aging_;          // Applied, and kept until nothing can be reading what they retire.

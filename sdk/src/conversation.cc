@@ -74,8 +74,7 @@ absl::Status Conversation::Deliver(const Receiver::Work& work) {
   });
   courier_.Flush();
   // Cancelled and recalled loads free room that the daemon may be waiting for.
-  if (unanswered_epoch_ || std::exchange(held_back_, false) || pool_.has_released() ||
-      objects_.pool().has_released())
+  if (unanswered_epoch_ || std::exchange(held_back_, false) || pool_.has_released() || ObjectRoomDue())
     mailbox_.link_signal.Notify();
   return status;
 }
@@ -164,6 +163,8 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
   AddReleased(commands);
   if (polled_ > 0) commands.Room().set_polled(std::exchange(polled_, 0));
   viewers_.Send(commands);
+  if (commands.empty() ? ObjectRoomDue() : objects_.pool().has_released())
+    SetObjectRoom(*commands.Room().add_released(), objects_.pool().TakeReleased());
   // Until a good share of the credit is used, it is not worth a message of its own.
   if (polled_light_ > (commands.empty() ? requests_.settings.events_per_poll / 2 : 0))
     commands.Room().set_polled_light(std::exchange(polled_light_, 0));
@@ -213,10 +214,16 @@ void Conversation::AddSettings(CommandList& commands) {
 void Conversation::AddReleased(CommandList& commands) {
   if (pool_.has_released())
     SetRegionRoom(*commands.Room().add_released(), pool_.TakeReleased(), receiver_.layout());
-  if (objects_.pool().has_released())
-    SetObjectRoom(*commands.Room().add_released(), objects_.pool().TakeReleased());
+
   if (const uint64_t dropped = receiver_.TakeDroppedBytes(); dropped > 0)
     commands.Room().set_dropped_bytes(dropped);
+}
+
+bool Conversation::ObjectRoomDue() {
+  const ObjectPool& pool = objects_.pool();
+  const bool plenty =
+      2 * pool.used().slots < pool.capacity().slots && 2 * pool.used().bytes < pool.capacity().bytes;
+  return pool.has_released() && (!plenty || courier_.report().queued > 0);
 }
 
 void Conversation::ResizeObjectPool() {

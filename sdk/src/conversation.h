@@ -41,6 +41,8 @@ class Conversation {
   void AddSettings(CommandList& commands);
   void AddReleased(CommandList& commands);
   void ResizePool();
+  // Whether the room that objects have given up is worth a message of its own.
+  bool ObjectRoomDue();
   void ResizeObjectPool();
   // For a game that is over budget. The daemon does not say which pool is short.
   std::string Advice();

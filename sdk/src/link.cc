@@ -37,6 +37,13 @@ absl::Status Guarded(const Function& function) {
   }
 }
 
+google::protobuf::ArenaOptions ArenaOptions() {
+  google::protobuf::ArenaOptions options;
+  options.start_block_size = 8 << 10;
+  options.max_block_size = 64 << 10;
+  return options;
+}
+
 // One Open call.
 struct Call {
   grpc::ClientContext context;
@@ -140,11 +147,14 @@ class Link::Worker {
       }
       // The flag is set before one more look at the mailbox, so the game either sees it or is seen.
       const bool was_asleep = std::exchange(asleep, Clock::now() - last_sent > kStayAwake);
+      bool ticks = !asleep || !was_asleep;
       {
         const std::lock_guard lock(mailbox_.lock);
         mailbox_.link_asleep = asleep;
+        mailbox_.link_dozes = !asleep && mailbox_.game_waits;
+        ticks = ticks && !mailbox_.link_dozes;
       }
-      mailbox_.link_signal.WaitFor(asleep && was_asleep ? kAsleep : kTick);
+      mailbox_.link_signal.WaitFor(ticks ? kTick : kAsleep);
       const std::lock_guard lock(mutex_);
       if (call.ended) return;
       requests = conversation_.NextRequests();
@@ -153,10 +163,13 @@ class Link::Worker {
 
   void Decode(Call& call) {
     host_.ThreadStarted("vicinity-decode");
-    v1::StreamResponse response;
     Receiver::Work work(&host_.memory);
+    std::unique_lock reading(call.read_mutex, std::defer_lock);
     while (true) {
-      std::unique_lock reading(call.read_mutex);
+      // A response has several small messages for each op.
+      google::protobuf::Arena arena(ArenaOptions());
+      auto& response = *google::protobuf::Arena::CreateMessage<v1::StreamResponse>(&arena);
+      if (!reading) reading.lock();
       const bool read = !call.read_ended && call.stream->Read(&response);
       std::unique_lock lock(mutex_);
       if (!read) {
@@ -168,7 +181,8 @@ class Link::Worker {
       absl::Status status = Guarded([&] { return conversation_.Prepare(response, work); });
       if (!status.ok()) Fail(call, status);
       lock.unlock();
-      if (response.ops().empty() || !response.ops().rbegin()->has_welcome()) reading.unlock();
+      // Waking the next decoder pays only if this one has something to decode.
+      if (status.ok() && !work.strips.empty() && !response.ops().rbegin()->has_welcome()) reading.unlock();
 
       if (status.ok()) status = Guarded([&] { return Receiver::Decode(work); });
 

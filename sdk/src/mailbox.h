@@ -174,6 +174,9 @@ struct Mailbox {
   // While the game is busy the link looks in on a timer, which spares the game thread a system call in every
   // frame.
   bool link_asleep = false;
+  // While the game is in Client::Wait() there is nothing to look in for, so the link dozes until that ends.
+  bool game_waits = false;
+  bool link_dozes = false;
   os::Signal link_signal;
 
   Notices inbox;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "proto/object.h"
+#include "sdk/src/key_map.h"
 
 namespace vicinity::sdk {
 
@@ -31,20 +32,7 @@ class MoveQueue {
   void Take(Moves& moves);
 
  private:
-  struct Buffer {
-    explicit Buffer(std::pmr::memory_resource* memory) : moves(memory), places(memory) {}
-
-    // Holds the index of its move plus 1, or 0 if there is none.
-    uint32_t& PlaceOf(const ItemKey& key);
-    void Add(const Move& move);
-    void Reserve(uint32_t count);
-    void Clear();
-
-    Moves moves;
-    // An open hash table, at most half full. It grows within its capacity, so a few moves touch little
-    // memory.
-    std::pmr::vector<uint32_t> places;
-  };
+  using Buffer = KeyMap<Move>;
 
   Buffer one_;
   Buffer other_;

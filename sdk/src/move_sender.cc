@@ -39,7 +39,7 @@ absl::Status MoveSender::Flush(EditClient& daemon, const std::string& overlay) {
     request.set_flush(true);
     VIC_RETURN_IF_ERROR(Call(daemon, overlay, request));
   } while (any_lost_);
-  unstored_.clear();
+  unstored_.Clear();
   return absl::OkStatus();
 }
 
@@ -59,15 +59,20 @@ absl::Status MoveSender::Call(EditClient& daemon, const std::string& overlay,
   VIC_ASSIGN_OR_RETURN(const v1::MoveObjectsResponse response, daemon.Move(request));
   const bool replaced = std::exchange(daemon_, response.daemon()) != response.daemon();
   any_lost_ = any_lost_ || (replaced && has_unstored());
+  const auto key_at = [&](size_t index) { return KeyAt(request.moves(), static_cast<int>(index)); };
   for (int index = 0, count = CountMoves(request.moves()); index < count; ++index) {
-    unstored_[KeyAt(request.moves(), index)] = {
-        PoseAt(request.moves(), index), request.stamps().empty() ? response.stamp() : request.stamps(index),
-        daemon_, response.stamp()};
+    unstored_.LookAhead(index, count, key_at);
+    const Sent sent = {key_at(index), PoseAt(request.moves(), index),
+                       request.stamps().empty() ? response.stamp() : request.stamps(index), daemon_,
+                       response.stamp()};
+    if (Sent* earlier = unstored_.Find(sent.key)) {
+      *earlier = sent;
+    } else {
+      unstored_.Add(sent);
+    }
   }
   if (std::exchange(stored_, response.stored()) != response.stored() || stored_ >= response.stamp()) {
-    std::erase_if(unstored_, [&](const auto& entry) {
-      return entry.second.daemon == daemon_ && entry.second.stamp <= stored_;
-    });
+    unstored_.EraseIf([&](const Sent& sent) { return sent.daemon == daemon_ && sent.stamp <= stored_; });
   }
   return absl::OkStatus();
 }
@@ -75,9 +80,9 @@ absl::Status MoveSender::Call(EditClient& daemon, const std::string& overlay,
 absl::Status MoveSender::SendLost(EditClient& daemon, const std::string& overlay) {
   while (any_lost_) {
     v1::MoveObjectsRequest request;
-    for (const auto& [key, sent] : unstored_) {
+    for (const Sent& sent : unstored_.entries()) {
       if (sent.daemon == daemon_) continue;
-      AddMove(key, sent.pose, *request.mutable_moves());
+      AddMove(sent.key, sent.pose, *request.mutable_moves());
       request.add_stamps(sent.first_stamp);
       if (request.stamps_size() == kMovesPerCall) break;
     }

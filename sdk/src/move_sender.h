@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "sdk/src/host.h"
+#include "sdk/src/key_map.h"
 #include "sdk/src/move_queue.h"
-#include "sdk/src/object_table.h"
 
 namespace vicinity {
 class EditClient;
@@ -23,7 +23,7 @@ namespace vicinity::sdk {
 // again. The writer's thread only.
 class MoveSender {
  public:
-  explicit MoveSender(const Host& host) : host_(host), nodes_(&host.memory), unstored_(&nodes_) {}
+  explicit MoveSender(const Host& host) : host_(host), unstored_(&host.memory) {}
 
   // Sends `moves`, and any that an earlier daemon lost, and empties `moves`. It makes a call even without
   // them if any is unstored. Fails only with Unavailable: other errors are logged, and kept for TakeLoss().
@@ -31,7 +31,7 @@ class MoveSender {
   // Makes all that were sent durable.
   absl::Status Flush(EditClient& daemon, const std::string& overlay);
   // Their overlay is gone.
-  void Forget() { unstored_.clear(); }
+  void Forget() { unstored_.Clear(); }
 
   bool has_unstored() const { return !unstored_.empty(); }
   // Why moves have been lost since the last call, if any have.
@@ -40,6 +40,7 @@ class MoveSender {
 
  private:
   struct Sent {
+    ItemKey key;
     Pose pose;
     uint64_t first_stamp = 0;
     // Of the last call that had it.
@@ -52,8 +53,7 @@ class MoveSender {
   absl::Status SendLost(EditClient& daemon, const std::string& overlay);
 
   const Host& host_;
-  std::pmr::unsynchronized_pool_resource nodes_;
-  HashMap<ItemKey, Sent> unstored_;
+  KeyMap<Sent> unstored_;
   // As of the last response.
   uint64_t daemon_ = 0;
   uint64_t stored_ = 0;

@@ -18,7 +18,7 @@ ObjectReceiver::ObjectReceiver(const Host& host, Courier& courier)
       courier_(courier),
       pool_(host),
       under_way_(pool_.nodes()),
-      resident_(pool_.nodes()),
+      resident_(&host.memory),
       holders_(pool_.nodes()),
       unposted_(&host.memory) {}
 
@@ -46,7 +46,7 @@ absl::Status ObjectReceiver::Begin(const v1::Begin& begin) {
   Load& load = under_way_[begin.ticket()];
   load = {pool_.Decode(begin.item()), FromProto(begin.item().pose())};
   if (load.data == nullptr) return Breach("a load is not an object");
-  if (resident_.contains(load.data->key)) return absl::OkStatus();
+  if (resident_.Find(load.data->key) != nullptr) return absl::OkStatus();
   load.slot = pool_.TakeSlot();
   return load.slot ? absl::OkStatus() : Breach("a load has no room");
 }
@@ -55,8 +55,9 @@ absl::Status ObjectReceiver::Finish(const v1::Finish& finish) {
   const auto found = under_way_.find(finish.ticket());
   if (found == under_way_.end()) return Breach("a load ended that had not begun");
   const Load load = found->second;
-  if (resident_.contains(load.data->key) == load.slot.has_value()) return Breach("a load finished twice");
-  Resident& resident = resident_[load.data->key];
+  Resident* const updated = resident_.Find(load.data->key);
+  if ((updated != nullptr) == load.slot.has_value()) return Breach("a load finished twice");
+  Resident& resident = updated != nullptr ? *updated : resident_.Add({.key = load.data->key});
   under_way_.erase(found);
   resident.slot = load.slot.value_or(resident.slot);
   resident.pose = load.pose;
@@ -77,7 +78,7 @@ absl::Status ObjectReceiver::Cancel(uint64_t ticket) {
 }
 
 absl::Status ObjectReceiver::Unload(const ItemKey& key) {
-  Resident* resident = Find(key);
+  Resident* resident = resident_.Find(key);
   if (resident == nullptr) return Breach("an unload is not of a resident item");
   if (resident->holders > 0) return Breach("an object was unloaded before it had left its viewers");
   SetShown(*resident, false);
@@ -85,7 +86,7 @@ absl::Status ObjectReceiver::Unload(const ItemKey& key) {
   change.retired = resident->data;
   // The item of a load or an update is valid until the next poll.
   change.after = resident->written;
-  resident_.erase(key);
+  resident_.Erase(*resident);
   return absl::OkStatus();
 }
 
@@ -95,7 +96,7 @@ absl::Status ObjectReceiver::Show(const v1::Show& show) {
   for (const auto* keys : {&show.show(), &show.hide()}) {
     for (const v1::ItemKey& key : *keys) {
       if (key.kind() != v1::KIND_OBJECT) continue;
-      Resident* resident = Find(FromProto(key));
+      Resident* resident = resident_.Find(FromProto(key));
       if (resident == nullptr) return Breach("an object was shown or hidden that is not resident");
       SetShown(*resident, keys == &show.show());
     }
@@ -109,16 +110,10 @@ absl::Status ObjectReceiver::Move(const v1::Moves& moves) {
   const int count = CountMoves(moves);
   if (count < 0) return Breach("the lists of some moves differ in length");
   Reserve(count);
-  // No branch here depends on a node, so the cache misses of many lookups overlap.
+  const auto key_at = [&](size_t index) { return KeyAt(moves, static_cast<int>(index)); };
   for (int index = 0; index < count; ++index) {
-    const size_t bucket = resident_.bucket(KeyAt(moves, index));
-    if (const auto first = resident_.begin(bucket); first != resident_.end(bucket)) {
-      __builtin_prefetch(&first->first);
-      __builtin_prefetch(&first->second + 1);
-    }
-  }
-  for (int index = 0; index < count; ++index) {
-    Resident* resident = Find(KeyAt(moves, index));
+    resident_.LookAhead(index, count, key_at);
+    Resident* resident = resident_.Find(key_at(index));
     if (resident == nullptr) return Breach("an object moved that is not resident");
     resident->pose = PoseAt(moves, index);
     Add(VIC_EVENT_MOVE, *resident);
@@ -127,7 +122,7 @@ absl::Status ObjectReceiver::Move(const v1::Moves& moves) {
 }
 
 absl::Status ObjectReceiver::Hold(const v1::Holder& holder) {
-  Resident* resident = Find(FromProto(holder.key()));
+  Resident* resident = resident_.Find(FromProto(holder.key()));
   if (resident == nullptr) return Breach("an object entered or left that is not resident");
   const std::pair key(resident->slot, holder.viewer());
   if (holder.enters()) {
@@ -205,12 +200,12 @@ void ObjectReceiver::AddResume(uint64_t epoch, CommandList& commands) {
   for (const auto& [key, holder] : holders_) holders.push_back(key);
   std::ranges::sort(holders);
   std::pmr::vector<ItemKey> keys(&host_.memory);
-  for (const auto& [key, resident] : resident_) keys.push_back(key);
+  for (const Resident& resident : resident_.entries()) keys.push_back(resident.key);
   std::ranges::sort(keys);
 
   ObjectPool::Room retiring = pool_.used();
   for (const ItemKey& key : keys) {
-    const Resident& resident = *Find(key);
+    const Resident& resident = *resident_.Find(key);
     const ObjectData& data = *resident.data;
     const size_t bytes = 128 + 32 * data.dependencies.size() + 10 * size_t{resident.holders};
     v1::Held& held = *commands.ResumeRoom(epoch, bytes).add_held();
@@ -231,11 +226,6 @@ void ObjectReceiver::AddResume(uint64_t epoch, CommandList& commands) {
   room.set_slots(retiring.slots);
   room.set_bytes(retiring.bytes);
   pool_.TakeReleased();
-}
-
-ObjectReceiver::Resident* ObjectReceiver::Find(const ItemKey& key) {
-  const auto found = resident_.find(key);
-  return found != resident_.end() ? &found->second : nullptr;
 }
 
 void ObjectReceiver::Reserve(size_t changes) {

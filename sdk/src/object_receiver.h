@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "sdk/src/command_list.h"
 #include "sdk/src/courier.h"
+#include "sdk/src/key_map.h"
 #include "sdk/src/object_pool.h"
 
 namespace vicinity::sdk {
@@ -44,6 +45,7 @@ class ObjectReceiver {
 
  private:
   struct Resident {
+    ItemKey key;
     ObjectData* data = nullptr;
     Pose pose;
     uint32_t slot = 0;
@@ -66,8 +68,6 @@ class ObjectReceiver {
   absl::Status Hold(const v1::Holder& holder);
   void NoteObjects();
 
-  // Null if it is not resident.
-  Resident* Find(const ItemKey& key);
   // Makes Add() free of allocation, so that running out of memory cannot leave an op half done.
   void Reserve(size_t changes);
   ObjectChange& Add(uint8_t type, const Resident& resident);
@@ -80,7 +80,7 @@ class ObjectReceiver {
   Courier& courier_;
   ObjectPool pool_;
   HashMap<uint64_t, Load> under_way_;
-  HashMap<ItemKey, Resident> resident_;
+  KeyMap<Resident> resident_;
   HashMap<std::pair<uint32_t, uint64_t>, Holder*> holders_;  // By slot and viewer.
   std::pmr::vector<ObjectChange> unposted_;
   uint64_t changes_ = 0;

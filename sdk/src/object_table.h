@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "proto/object.h"
+#include "proto/prefetch.h"
 #include "vicinity/vicinity.h"
 
 namespace vicinity::sdk {
@@ -56,10 +57,10 @@ struct ObjectChange {
 class ObjectTable {
  public:
   struct Slot {
-    vic_object object{};  // Stays after an unload.
     vic_id id{};
     uint32_t generation = 0;  // 0 unless it is resident.
     Holder* holders = nullptr;
+    vic_object object{};  // Stays after an unload.
   };
 
   ObjectTable(uint32_t slot_count, std::pmr::memory_resource* memory);
@@ -68,6 +69,10 @@ class ObjectTable {
   void Inherit(const ObjectTable& old);
   // Fills in all of `event` but its type and its viewer.
   void Apply(const ObjectChange& change, vic_event& event);
+  // For a change that will be applied soon: fetches what a move needs.
+  void Prefetch(const ObjectChange& change) const {
+    PrefetchBytes(&slots_[change.slot], offsetof(Slot, object.local));
+  }
 
   // Null if the handle is stale.
   const Slot* Get(const vic_item& item) const;
