@@ -24,8 +24,8 @@ struct ObjectScope {
 // Claims the objects that any of Viewer::rules chooses. An object is claimed once its bounds touch a rule's
 // zone, and until they touch none of the larger zones that hysteresis gives.
 //
-// An object's move is tested against the zones that reach its chunk. A zone's move scans the chunks that its
-// edge crosses. Nothing else is looked at.
+// An object's move is tested against the zones whose edges are near it, and a zone's move against the objects
+// near its edge. Nothing else is looked at.
 Policy ObjectRulesPolicy(const ObjectScope& scope);
 
 }  // namespace vicinity

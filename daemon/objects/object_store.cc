@@ -297,7 +297,9 @@ void ObjectStore::Refresh(const std::string& overlay, Layer& layer) {
 
 absl::Status ObjectStore::Tidy(Clock::duration idle, const Pause& pause) {
   absl::Status status;
-  for (const std::string& name : OverlaysWithUnstored()) status.Update(StoreInSlices(name, pause));
+  const std::vector<std::string> names = OverlaysWithUnstored();
+  for (const std::string& name : names)
+    status.Update(StoreInSlices(name, [&](size_t slices) { pause(slices * names.size()); }));
   const std::unique_lock no_reads(reading_, std::chrono::milliseconds(100));
   if (!no_reads) return status;
   const std::lock_guard lock(mutex_);

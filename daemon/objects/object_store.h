@@ -24,7 +24,7 @@ class ObjectStore {
   // not block.
   using Listener = std::function<void(std::optional<std::vector<ObjectState>>)>;
 
-  // Is told how many slices the pass has.
+  // Is told how many slices the pass would have if all overlays had as many as this one.
   using Pause = std::function<void(size_t slices)>;
 
   // `write_mutex` is that of all who change the store.

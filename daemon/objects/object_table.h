@@ -77,9 +77,8 @@ class ObjectWriter {
   // what is stored. With `must_stamp`, an object is written even if it would not.
   absl::StatusOr<bool> Put(const ItemKey& key, const std::string& id, std::optional<v1::Object> object,
                            uint64_t stamp, bool must_stamp = false);
-  // The same for a move that must be stamped. `filed` is empty, or what the last move of it left there if
-  // nothing
-  // has changed its records since: then they need not be read.
+  // The same for a move, which is always stamped. `filed` spares it all reads. It is empty, or what the
+  // last move left there if no other write has touched the object since.
   absl::Status PutMoved(const ItemKey& key, v1::Object object, uint64_t stamp, std::optional<Filing>& filed);
   // Returns whether any did.
   bool Finish();

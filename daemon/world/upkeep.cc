@@ -11,7 +11,7 @@ using Clock = std::chrono::steady_clock;
 using std::chrono::seconds;
 
 constexpr seconds kSaveEvery(2);
-// Storing moves takes a twentieth of a core, unless the pauses in an overlay's pass would exceed the limit.
+// Storing moves takes a twentieth of a core, unless the pauses in one pass would exceed the limit.
 constexpr int kPauseFactor = 19;
 constexpr seconds kLongestPauses(5);
 constexpr seconds kCollectEvery(10);

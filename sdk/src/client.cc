@@ -126,10 +126,10 @@ void Client::Wait(std::chrono::milliseconds timeout) {
         mailbox_.polled > 0 || mailbox_.polled_light > requests_.settings.events_per_poll / 2;
     const bool link_has_work = std::exchange(news_since_wait_, false) || wake || credit_due;
     const bool poll_has_work = !mailbox_.inbox.empty() || mailbox_.report != report_ || !drained_ ||
-                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews() ||
-                               writer_.has_done() || MovesNeedSync();
-    const auto left =
-        std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+                               aging_room_ > 0 || viewers_.checks_due() || BudgetNews() || writer_.has_done();
+    const auto now = std::chrono::steady_clock::now();
+    const auto until = std::max(now, std::min(deadline, move_sync_.Due(writer_.moves_answered())));
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - now);
     const bool ends = poll_has_work || left.count() <= 0;
     mailbox_.game_waits = !ends;
     const bool rouse = ends && std::exchange(mailbox_.link_dozes, false);
@@ -153,6 +153,7 @@ void Client::SetZoom(vic_viewer viewer, double zoom) {
 }
 
 void Client::Sync() {
+  move_sync_.Hurry(writer_.moves_made());
   ++requests_.command;
   urgent_ = true;
   TryPublish();
@@ -330,16 +331,11 @@ void Client::ReportDone() {
   }
   // The client is not settled until it has what they changed.
   if (!done.empty()) Sync();
-  if (MovesNeedSync()) {
-    synced_moves_ = writer_.moves_answered();
-    asked_if_settled_ = false;
+  if (move_sync_.Update(writer_.moves_answered(), requests_.command)) {
     ++requests_.command;
     TryPublish();
   }
 }
-
-// Only `settled` needs this round trip, so a game that does not ask is spared it.
-bool Client::MovesNeedSync() const { return asked_if_settled_ && writer_.moves_answered() != synced_moves_; }
 
 void Client::ReportChanges() {
   const auto has_room = [&] { return events_.size() < requests_.settings.events_per_poll; };
@@ -389,9 +385,9 @@ bool Client::Ready(vic_viewer viewer) const {
 
 vic_stats Client::stats() const {
   vic_stats stats = stats_;
-  asked_if_settled_ = true;
+
   const bool all_told = drained_ && !viewers_.checks_due() && !BudgetNews() && writer_.pending() == 0 &&
-                        writer_.moves_made() == synced_moves_;
+                        move_sync_.Covers(writer_.moves_made(), requests_.command);
   stats.settled = all_told && report_.idle && report_.command == requests_.command ? 1 : 0;
   stats.viewers = viewers_.count();
   stats.pending_requests = writer_.pending();

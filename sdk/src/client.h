@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "sdk/src/link.h"
+#include "sdk/src/move_sync.h"
 #include "sdk/src/viewers.h"
 #include "sdk/src/writer.h"
 
@@ -73,7 +74,7 @@ class Client {
   void ReportDone();
   // Adds the events that follow from the state, not from one notice.
   void ReportChanges();
-  bool MovesNeedSync() const;
+
   bool BudgetNews() const;
   vic_event& AddEvent(uint32_t type);
   vic_event& AddRegionEvent(uint32_t type, const RegionData& region);
@@ -85,7 +86,7 @@ class Client {
   Viewers viewers_;
   uint64_t published_command_ = 0;
   bool urgent_ = false;  // What is not published yet should not wait for the link's next look.
-  mutable bool asked_if_settled_ = true;
+
   bool news_since_wait_ = false;  // For the link.
 
   uint64_t polls_ = 0;
@@ -93,7 +94,7 @@ class Client {
   size_t aging_room_ = 0;  // Those among them that free room.
   std::pmr::vector<vic_event> events_;
   std::pmr::vector<vic_event> larger_events_;  // For the next poll, if it is larger.
-  uint64_t synced_moves_ = 0;                  // Writer::moves_answered(), as of the last poll.
+  MoveSync move_sync_;
 
   bool terrain_known_ = false;
   std::shared_ptr<const Layout> layout_;

@@ -141,6 +141,17 @@ TEST_F(ObjectEdits, MovesAreCoalescedAndKeepTheirOrderWithEdits) {
     EXPECT_EQ(game.Find("spark" + std::to_string(round)).position.x, round % 2 == 0 ? 3 : 2);
 }
 
+TEST_F(ObjectEdits, AClientSettlesAfterItsMovesWithoutASyncAndHasThenPolledThem) {
+  Put({{.id = "ball"}});
+  Game game(world);
+  const Viewer viewer = game.Place({}, {});
+  for (int x = 1; x <= 3; ++x) {
+    game.client->MoveObject(ObjectId("ball"), {1.0 * x, 0, 0});
+    game.PollUntil([&] { return game.client->stats().settled != 0; });
+    EXPECT_EQ(game.Find("ball").position.x, x);
+  }
+}
+
 TEST_F(ObjectEdits, FarMovesWaitUnlessSomethingWantsThemSooner) {
   Put({{.id = "near"}, {.id = "far", .position = {100, 0, 0}}});
   Game game(world);
