@@ -164,6 +164,7 @@ absl::StatusOr<Report> RunInterest(const Workspace& /*workspace*/) {
   for (const int dimensions : {2, 3}) {
     VIC_RETURN_IF_ERROR(MeasurePolicies({dimensions, Viewers::kSpread}, "spread", report));
     VIC_RETURN_IF_ERROR(MeasurePolicies({dimensions, Viewers::kCrowded}, "crowded", report));
+    VIC_RETURN_IF_ERROR(MeasurePolicies({dimensions, Viewers::kRacing}, "racing", report));
     VIC_RETURN_IF_ERROR(MeasurePolicies({dimensions, Viewers::kTeleporting}, "teleporting", report));
   }
   return report;

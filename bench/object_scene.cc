@@ -11,6 +11,7 @@ namespace {
 
 constexpr double kCrowdWidth = 400;
 constexpr double kViewerSpeed = 10;
+constexpr double kRacingSpeed = 100;
 constexpr double kObjectSpeed = 5;
 constexpr int kTicksBetweenJumps = 100;
 
@@ -29,8 +30,8 @@ ObjectScene::ObjectScene(int dimensions, Viewers viewers)
   for (int object = 0; object < kObjects; ++object)
     objects_.push_back(MakePath(object, width_, object < kMoving ? kObjectSpeed : 0));
   for (int viewer = 0; viewer < kViewers; ++viewer) {
-    viewer_paths_.push_back(
-        MakePath(kObjects + viewer, viewers == Viewers::kCrowded ? kCrowdWidth : width_, kViewerSpeed));
+    viewer_paths_.push_back(MakePath(kObjects + viewer, viewers == Viewers::kCrowded ? kCrowdWidth : width_,
+                                     viewers == Viewers::kRacing ? kRacingSpeed : kViewerSpeed));
   }
 }
 

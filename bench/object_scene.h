@@ -24,6 +24,7 @@ class ObjectScene {
   enum class Viewers {
     kSpread,       // Over the whole scene.
     kCrowded,      // In its middle 400 m.
+    kRacing,       // Spread, at 100 m/s.
     kTeleporting,  // Spread, and each jumps anywhere once in 100 ticks.
   };
 
