@@ -13,6 +13,7 @@ target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command
 
 add_subdirectory(import)
 add_subdirectory(objects)
+add_subdirectory(scene)
 
 add_executable(vicinity_import import/main.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_terrain_files)
