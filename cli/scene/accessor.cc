@@ -82,13 +82,15 @@ absl::Status ApplySparse(Buffers& buffers, const Field& sparse, const Component&
 }  // namespace
 
 absl::StatusOr<Values> ReadAccessor(Buffers& buffers, const Field& accessor) {
-  constexpr std::array<std::string_view, 4> kTypes = {"SCALAR", "VEC2", "VEC3", "VEC4"};
+  using Type = std::pair<std::string_view, int>;
+  constexpr std::array<Type, 5> kTypes = {
+      {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}}};
   const Component& component = ComponentIn(accessor);
   const uint64_t count = accessor["count"].Required().Count();
-  const auto type = std::ranges::find(kTypes, accessor["type"].Required().Text());
+  const auto type = std::ranges::find(kTypes, accessor["type"].Required().Text(), &Type::first);
   VIC_RETURN_IF_ERROR(accessor.status());
-  if (type == kTypes.end()) return accessor["type"].Fail("must be SCALAR, VEC2, VEC3 or VEC4");
-  Values values = {static_cast<int>(type - kTypes.begin()) + 1};
+  if (type == kTypes.end()) return accessor["type"].Fail("must be SCALAR, VEC2, VEC3, VEC4 or MAT4");
+  Values values = {type->second};
   if (count * values.width * sizeof(double) > kMaxDecodedBytes)
     return accessor.Fail(absl::StrCat("has ", count, " elements, which is too many. Split the mesh"));
   if (accessor["bufferView"]) {

@@ -41,7 +41,7 @@ uint32_t WordAt(std::string_view bytes, size_t offset) {
 
 // Returns the JSON.
 absl::StatusOr<std::string> SplitGlb(std::string_view bytes, std::optional<std::string>& binary) {
-  const absl::Status cut = absl::InvalidArgumentError("The file is cut short. Export or copy it again.");
+  absl::Status cut = absl::InvalidArgumentError("The file is cut short. Export or copy it again.");
   if (bytes.size() < kGlbHeaderBytes) return cut;
   if (WordAt(bytes, 4) != 2)
     return absl::InvalidArgumentError(

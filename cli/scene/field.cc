@@ -80,7 +80,9 @@ uint64_t Field::Count(uint64_t absent) const {
 
 double Field::Number(double absent) const {
   const double number = *this && value_->is_number() ? value_->get<double>() : NAN;
-  return Is(std::abs(number) <= std::numeric_limits<float>::max(), "a finite number") ? number : absent;
+  // The largest float, as some exporters print it, is a little larger.
+  constexpr double kMost = std::numeric_limits<float>::max();
+  return Is(std::isfinite(number), "a number") ? std::clamp(number, -kMost, kMost) : absent;
 }
 
 bool Field::Flag() const { return Is(*this && value_->is_boolean(), "true or false") && value_->get<bool>(); }

@@ -11,11 +11,15 @@
 namespace vicinity::scene {
 namespace {
 
-constexpr std::array<std::string_view, 8> kExtensions = {
-    "EXT_mesh_gpu_instancing",         "EXT_meshopt_compression",
-    "KHR_draco_mesh_compression",      "KHR_lights_punctual",
-    "KHR_materials_emissive_strength", "KHR_materials_unlit",
-    "KHR_mesh_quantization",           "KHR_texture_transform"};
+constexpr std::array<std::string_view, 9> kExtensions = {"EXT_mesh_gpu_instancing",
+                                                         "EXT_meshopt_compression",
+                                                         "KHR_draco_mesh_compression",
+                                                         "KHR_lights_punctual",
+                                                         "KHR_materials_emissive_strength",
+                                                         "KHR_materials_unlit",
+                                                         "KHR_mesh_quantization",
+                                                         "KHR_node_visibility",
+                                                         "KHR_texture_transform"};
 constexpr size_t kNamesShown = 10;
 
 std::string Named(const std::string& path, absl::string_view message) {

@@ -37,7 +37,8 @@ std::optional<Texture> ReadTexture(Reading& reading, const Field& material, cons
   if (!use) return std::nullopt;
   const Field texture = use["index"].Required().In(reading.List("textures"));
   const Field transform = use.Extension("KHR_texture_transform");
-  const uint64_t uv_set = transform["texCoord"].Count(use["texCoord"].Count());
+  // Some exporters write -1 for a mesh without a UV map.
+  const double uv_set = std::max(0.0, transform["texCoord"].Number(use["texCoord"].Number()));
   const Field source = texture["source"].In(reading.List("images"));
   if (!source || uv_set > 1) {
     reading.LeaveOut(!source ? "Textures that are neither PNG nor JPEG" : "Textures on a third UV map",
@@ -75,25 +76,29 @@ absl::StatusOr<size_t> AddMaterial(Reading& reading, const Field& material) {
   std::optional<size_t>& place = reading.places[material.path()];
   if (place) return *place;
   const Field pbr = material["pbrMetallicRoughness"];
+  // The older model, which many downloaded files have in its place.
+  const Field gloss = material.Extension("KHR_materials_pbrSpecularGlossiness");
+  const bool old = gloss && !pbr;
   const double strength = material.Extension("KHR_materials_emissive_strength")["emissiveStrength"].Number(1);
   const auto texture = [&](const Field& use) { return ReadTexture(reading, material, use); };
-  reading.scene.materials.push_back({.name = material["name"].Text(),
-                                     .properties = material["extras"].Json(),
-                                     .colour = pbr["baseColorFactor"].Vector(glm::dvec4(1)),
-                                     .metallic = pbr["metallicFactor"].Float(1),
-                                     .roughness = pbr["roughnessFactor"].Float(1),
-                                     .emission = material["emissiveFactor"].Vector(glm::dvec3(0)) * strength,
-                                     .normal_scale = material["normalTexture"]["scale"].Float(1),
-                                     .occlusion_strength = material["occlusionTexture"]["strength"].Float(1),
-                                     .alpha = ReadAlpha(material["alphaMode"]),
-                                     .alpha_cutoff = material["alphaCutoff"].Float(0.5),
-                                     .double_sided = material["doubleSided"].Flag(),
-                                     .unlit = static_cast<bool>(material.Extension("KHR_materials_unlit")),
-                                     .colour_map = texture(pbr["baseColorTexture"]),
-                                     .metallic_roughness_map = texture(pbr["metallicRoughnessTexture"]),
-                                     .normal_map = texture(material["normalTexture"]),
-                                     .occlusion_map = texture(material["occlusionTexture"]),
-                                     .emission_map = texture(material["emissiveTexture"])});
+  reading.scene.materials.push_back(
+      {.name = material["name"].Text(),
+       .properties = material["extras"].Json(),
+       .colour = (old ? gloss["diffuseFactor"] : pbr["baseColorFactor"]).Vector(glm::dvec4(1)),
+       .metallic = pbr["metallicFactor"].Float(old ? 0 : 1),
+       .roughness = old ? 1 - gloss["glossinessFactor"].Float(1) : pbr["roughnessFactor"].Float(1),
+       .emission = material["emissiveFactor"].Vector(glm::dvec3(0)) * strength,
+       .normal_scale = material["normalTexture"]["scale"].Float(1),
+       .occlusion_strength = material["occlusionTexture"]["strength"].Float(1),
+       .alpha = ReadAlpha(material["alphaMode"]),
+       .alpha_cutoff = material["alphaCutoff"].Float(0.5),
+       .double_sided = material["doubleSided"].Flag(),
+       .unlit = static_cast<bool>(material.Extension("KHR_materials_unlit")),
+       .colour_map = texture(old ? gloss["diffuseTexture"] : pbr["baseColorTexture"]),
+       .metallic_roughness_map = texture(pbr["metallicRoughnessTexture"]),
+       .normal_map = texture(material["normalTexture"]),
+       .occlusion_map = texture(material["occlusionTexture"]),
+       .emission_map = texture(material["emissiveTexture"])});
   VIC_RETURN_IF_ERROR(material.status());
   place = reading.scene.materials.size() - 1;
   return *place;

@@ -2,6 +2,7 @@
 #include <glm/geometric.hpp>
 #include <numeric>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "cli/scene/draco_mesh.h"
 #include "cli/scene/reading.h"
@@ -9,6 +10,11 @@
 
 namespace vicinity::scene {
 namespace {
+
+constexpr uint64_t kMaxCorners = 150'000'000;
+
+// The attributes that a mesh's primitives may share, by the paths of their accessors.
+using Shared = std::map<std::string, Values>;
 
 // glTF's values.
 enum Mode : uint8_t { kPoints, kLines, kLineLoop, kLineStrip, kTriangles, kTriangleStrip, kTriangleFan };
@@ -65,16 +71,23 @@ void ShadeFlat(Primitive& primitive) {
 
 class PrimitiveReader {
  public:
-  PrimitiveReader(Reading& reading, const Field& mesh, Field source)
-      : reading_(reading), mesh_(mesh), source_(std::move(source)) {}
+  PrimitiveReader(Reading& reading, const Field& mesh, Field source, Shared& shared)
+      : reading_(reading), mesh_(mesh), source_(std::move(source)), shared_(shared) {}
 
   absl::StatusOr<Primitive> Read() {
     if (const Field draco = source_.Extension("KHR_draco_mesh_compression")) {
       VIC_ASSIGN_OR_RETURN(draco_, ReadDracoMesh(reading_.buffers, draco));
+      for (auto& [name, values] : draco_.attributes) {
+        if (const Field accessor = attributes_[name].In(reading_.List("accessors")))
+          Normalise(accessor, values);
+      }
     }
+    VIC_ASSIGN_OR_RETURN(const Values* positions, ValuesOf("POSITION"));
+    vertices_ = positions->count();
     Primitive primitive;
+    VIC_RETURN_IF_ERROR(ReadIndices(primitive));
+    Renumber(primitive.indices);
     VIC_RETURN_IF_ERROR(ReadAttribute("POSITION", primitive.positions));
-    vertices_ = primitive.positions.size();
     VIC_RETURN_IF_ERROR(ReadAttribute("NORMAL", primitive.normals));
     VIC_RETURN_IF_ERROR(ReadAttribute("TANGENT", primitive.tangents));
     VIC_RETURN_IF_ERROR(ReadAttribute("TEXCOORD_0", primitive.uv0));
@@ -87,42 +100,72 @@ class PrimitiveReader {
     }
     if (source_["targets"].size() > 0) reading_.LeaveOut("Shape keys", mesh_.Label("mesh"));
 
-    VIC_RETURN_IF_ERROR(ReadIndices(primitive));
     // Quantising leaves them a little off.
     for (glm::vec3& normal : primitive.normals) normal = Unit(normal);
     if (primitive.shape == Primitive::Shape::kTriangles && primitive.normals.empty()) ShadeFlat(primitive);
     if (const Field material = source_["material"].In(reading_.List("materials"))) {
       VIC_ASSIGN_OR_RETURN(primitive.material, AddMaterial(reading_, material));
+      AddMissingUvs(reading_.scene.materials[*primitive.material], primitive);
     }
     VIC_RETURN_IF_ERROR(source_.status());
     return primitive;
   }
 
  private:
+  absl::StatusOr<const Values*> ValuesOf(const std::string& name) {
+    if (draco_.attributes.contains(name)) return &draco_.attributes[name];
+    const Field accessor = attributes_[name].In(reading_.List("accessors"));
+    VIC_RETURN_IF_ERROR(accessor.status());
+    if (!shared_.contains(accessor.path())) {
+      VIC_ASSIGN_OR_RETURN(Values values, ReadAccessor(reading_.buffers, accessor));
+      shared_[accessor.path()] = std::move(values);
+    }
+    return &shared_[accessor.path()];
+  }
+
+  // Counts only the vertices that are used, in the order of their first use.
+  void Renumber(std::vector<uint32_t>& indices) {
+    absl::flat_hash_map<uint32_t, uint32_t> numbers;
+    for (uint32_t& index : indices) {
+      const auto [number, added] = numbers.try_emplace(index, used_.size());
+      if (added) used_.push_back(index);
+      index = number->second;
+    }
+  }
+
   template <int Size>
   absl::Status ReadAttribute(const std::string& name, std::vector<glm::vec<Size, float>>& vectors) {
     known_.push_back(name);
     const Field field = attributes_[name];
-    const Field accessor = field.In(reading_.List("accessors"));
-    if (!accessor) return field.status();
-    Values values;
-    if (auto decoded = draco_.attributes.extract(name)) {
-      Normalise(accessor, values = std::move(decoded.mapped()));
-    } else {
-      VIC_ASSIGN_OR_RETURN(values, ReadAccessor(reading_.buffers, accessor));
-    }
-    if (values.width != Size && !(name == "COLOR_0" && values.width == 3))
+    if (!field) return absl::OkStatus();
+    VIC_ASSIGN_OR_RETURN(const Values* values, ValuesOf(name));
+    // A colour need not have alpha, and converters leave a third coordinate in UV maps.
+    if (values->width != Size && (values->width != 3 || name == "TANGENT"))
       return field.Fail(absl::StrCat("must be a VEC", Size));
-    if (vertices_ && values.count() != *vertices_)
-      return field.Fail(absl::StrCat("has ", values.count(), " elements for ", *vertices_, " positions"));
-    for (double& number : values.numbers) {
-      if (std::abs(number) <= std::numeric_limits<float>::max()) continue;
-      if (!vertices_) return field.Fail("has a number that is not finite");
-      // Exporters write these for faces without area, where they do no harm.
-      number = 0;
+    if (values->count() != vertices_)
+      return field.Fail(absl::StrCat("has ", values->count(), " elements for ", vertices_, " positions"));
+    vectors.assign(used_.size(), glm::vec<Size, float>(1));
+    for (size_t i = 0; i < used_.size(); ++i) {
+      for (int part = 0; part < std::min(Size, values->width); ++part) {
+        const double number = values->numbers[size_t{used_[i]} * values->width + part];
+        const bool finite = std::abs(number) <= std::numeric_limits<float>::max();
+        // Exporters write other attributes so for faces without area, where it does no harm.
+        if (!finite && name == "POSITION") return field.Fail("has a number that is not finite");
+        vectors[i][part] = finite ? static_cast<float>(number) : 0;
+      }
     }
-    vectors = values.Vectors<Size>();
     return absl::OkStatus();
+  }
+
+  void AddMissingUvs(const Material& material, Primitive& primitive) {
+    for (const std::optional<Texture>& map :
+         {material.colour_map, material.metallic_roughness_map, material.normal_map, material.occlusion_map,
+          material.emission_map}) {
+      std::vector<glm::vec2>& uvs = map && map->uv_set == 1 ? primitive.uv1 : primitive.uv0;
+      if (!map || uvs.size() == primitive.positions.size()) continue;
+      uvs.assign(primitive.positions.size(), glm::vec2(0));
+      reading_.LeaveOut("UV maps that a texture needs and the file lacks", mesh_.Label("mesh"));
+    }
   }
 
   absl::Status ReadIndices(Primitive& primitive) {
@@ -134,27 +177,33 @@ class PrimitiveReader {
     if (values.count() == 0 && accessor) {
       VIC_ASSIGN_OR_RETURN(values, ReadAccessor(reading_.buffers, accessor));
     } else if (values.count() == 0) {
-      values.numbers.resize(*vertices_);
+      values.numbers.resize(vertices_);
       std::iota(values.numbers.begin(), values.numbers.end(), 0);
     }
     if (values.width != 1) return source_["indices"].Fail("must be a SCALAR");
     std::vector<uint32_t> run;
     for (const double index : values.numbers) {
-      if (!(index >= 0 && index < static_cast<double>(*vertices_)))
-        return source_["indices"].Fail(absl::StrCat("names vertex ", index, " of ", *vertices_));
+      if (!(index >= 0 && index < static_cast<double>(vertices_)))
+        return source_["indices"].Fail(absl::StrCat("names vertex ", index, " of ", vertices_));
       run.push_back(static_cast<uint32_t>(index));
     }
     primitive.shape = ShapeOf(static_cast<Mode>(code));
     primitive.indices = ToList(static_cast<Mode>(code), std::move(run));
+    reading_.corners += primitive.indices.size();
+    if (reading_.corners > kMaxCorners)
+      return source_.Fail(
+          absl::StrCat("brings the scene's meshes to over ", kMaxCorners / 3, " triangles. Split the scene"));
     return absl::OkStatus();
   }
 
   Reading& reading_;
   const Field& mesh_;
   const Field source_;
+  Shared& shared_;
   const Field attributes_ = source_["attributes"];
   DracoMesh draco_;
-  std::optional<size_t> vertices_;
+  size_t vertices_ = 0;
+  std::vector<uint32_t> used_;
   std::vector<std::string> known_;
 };
 
@@ -163,14 +212,15 @@ class PrimitiveReader {
 absl::StatusOr<size_t> AddMesh(Reading& reading, const Field& mesh) {
   std::optional<size_t>& place = reading.places[mesh.path()];
   if (place) return *place;
-  Mesh result = {.name = mesh["name"].Text()};
+  Mesh result = {.name = mesh["name"].Text(), .properties = mesh["extras"].Json()};
+  Shared shared;
   const Field primitives = mesh["primitives"];
   for (size_t i = 0; i < primitives.size(); ++i) {
     if (!primitives.At(i)["attributes"]["POSITION"]) {
       reading.LeaveOut("Primitives without positions", mesh.Label("mesh"));
       continue;
     }
-    absl::StatusOr<Primitive> primitive = PrimitiveReader(reading, mesh, primitives.At(i)).Read();
+    absl::StatusOr<Primitive> primitive = PrimitiveReader(reading, mesh, primitives.At(i), shared).Read();
     if (!primitive.ok()) {
       if (result.name.empty()) return primitive.status();
       return absl::Status(primitive.status().code(),

@@ -15,6 +15,9 @@ namespace {
 
 constexpr size_t kMaxNodes = 1 << 22;
 
+// Of the nodes in the scene, by their paths.
+using Places = absl::flat_hash_map<std::string, size_t>;
+
 glm::dmat4 Compose(const glm::dvec3& translation, const glm::dvec4& rotation, const glm::dvec3& scale) {
   // All zero gives no rotation.
   const glm::dquat turn = glm::normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z));
@@ -41,7 +44,8 @@ std::optional<Light> ReadLight(const Field& light) {
   const std::string type = light["type"].Required().Text();
   Light result = {.colour = light["color"].Vector(glm::dvec3(1)),
                   .intensity = light["intensity"].Float(1),
-                  .range = light["range"].Float()};
+                  .range = light["range"].Float(),
+                  .properties = light["extras"].Json()};
   if (type == "directional") {
     result.type = Light::Type::kDirectional;
   } else if (type == "spot") {
@@ -63,7 +67,8 @@ std::optional<Camera> ReadCamera(const Field& camera) {
                 .aspect_ratio = lens["aspectRatio"].Float(),
                 .half_size = {lens["xmag"].Float(), lens["ymag"].Float()},
                 .near = lens["znear"].Float(),
-                .far = lens["zfar"].Float()};
+                .far = lens["zfar"].Float(),
+                .properties = camera["extras"].Json()};
 }
 
 // Hands the mesh of the last node to children of it.
@@ -100,7 +105,7 @@ absl::Status AddInstances(Reading& reading, const Field& attributes, const std::
         nodes[parent].transform * Compose(value("TRANSLATION", glm::dvec4(0)),
                                           value("ROTATION", {0, 0, 0, 1}), value("SCALE", glm::dvec4(1)));
     VIC_RETURN_IF_ERROR(CheckFinite(attributes, transform));
-    nodes.push_back({.parent = parent, .transform = transform, .mesh = mesh});
+    nodes.push_back({.parent = parent, .transform = transform, .hidden = nodes[parent].hidden, .mesh = mesh});
   }
   return absl::OkStatus();
 }
@@ -108,20 +113,39 @@ absl::Status AddInstances(Reading& reading, const Field& attributes, const std::
 absl::Status AddNode(Reading& reading, const Field& source, std::optional<size_t> parent) {
   std::vector<Node>& nodes = reading.scene.nodes;
   const Field lights = reading.buffers.root().Extension("KHR_lights_punctual")["lights"];
+  const Field visible = source.Extension("KHR_node_visibility")["visible"];
   Node& node = nodes.emplace_back(
       Node{.name = source["name"].Text(),
            .parent = parent,
            .transform = (parent ? nodes[*parent].transform : glm::dmat4(1)) * LocalTransform(source),
            .properties = source["extras"].Json(),
+           .hidden = (parent && nodes[*parent].hidden) || (visible && !visible.Flag()),
            .light = ReadLight(source.Extension("KHR_lights_punctual")["light"].In(lights)),
            .camera = ReadCamera(source["camera"].In(reading.List("cameras")))});
   VIC_RETURN_IF_ERROR(CheckFinite(source, node.transform));
-  if (source["skin"]) reading.LeaveOut("Skins", source.Label("node"));
+
   const Field mesh = source["mesh"].In(reading.List("meshes"));
   if (!mesh) return source.status();
   VIC_ASSIGN_OR_RETURN(node.mesh, AddMesh(reading, mesh));
   return AddInstances(reading, source.Extension("EXT_mesh_gpu_instancing")["attributes"],
                       source.Label("node"));
+}
+
+// A skinned mesh follows its joints, and not its node. In the pose that it was bound in, all joints agree.
+absl::Status PlaceSkinned(Reading& reading, const Field& source, const Places& places) {
+  reading.LeaveOut("Skins", source.Label("node"));
+  const Field skin = source["skin"].In(reading.List("skins"));
+  const auto joint = places.find(skin["joints"].At(0).In(reading.List("nodes")).path());
+  if (joint == places.end()) return source.status();
+  glm::dmat4 unbind(1);
+  if (const Field matrices = skin["inverseBindMatrices"].In(reading.List("accessors"))) {
+    VIC_ASSIGN_OR_RETURN(const Values values, ReadAccessor(reading.buffers, matrices));
+    if (values.width != 16 || values.count() == 0) return matrices.Fail("must have a MAT4 for each joint");
+    unbind = glm::make_mat4(values.numbers.data());
+  }
+  std::vector<Node>& nodes = reading.scene.nodes;
+  return CheckFinite(source,
+                     nodes[places.at(source.path())].transform = nodes[joint->second].transform * unbind);
 }
 
 // A node without a name of its own is called after the nearest ancestor that has one. Blender repeats names
@@ -155,15 +179,19 @@ absl::Status AddNodes(Reading& reading, const Field& roots) {
     for (size_t i = list.size(); i > 0; --i)
       waiting.emplace_back(list.At(i - 1).In(reading.List("nodes")), parent);
   };
-  absl::flat_hash_set<std::string> seen;
+  Places places;
+  std::vector<Field> skinned;
   for (push(roots, std::nullopt); !waiting.empty() && roots.status().ok();) {
     const auto [source, parent] = std::move(waiting.back());
     waiting.pop_back();
-    if (!seen.insert(source.path()).second) return source.Fail("is in the scene twice, or inside itself");
     const size_t place = reading.scene.nodes.size();
+    if (!places.emplace(source.path(), place).second)
+      return source.Fail("is in the scene twice, or inside itself");
+    if (source["skin"]) skinned.push_back(source);
     VIC_RETURN_IF_ERROR(AddNode(reading, source, parent));
     push(source["children"], place);
   }
+  for (const Field& source : skinned) VIC_RETURN_IF_ERROR(PlaceSkinned(reading, source, places));
   GiveIds(reading.scene);
   return roots.status();
 }

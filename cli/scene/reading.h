@@ -22,6 +22,7 @@ struct Reading {
   // Where each mesh, material and image has gone in the scene, by its path. Empty if it is left out.
   std::map<std::string, std::optional<size_t>> places;
   std::map<std::string, std::vector<std::string>> left_out;
+  uint64_t corners = 0;  // The indices of all its meshes.
 };
 
 // Each takes an element of the document's list of such things, adds it to the scene unless it is there, and

@@ -54,7 +54,7 @@ struct Material {
   std::optional<Texture> emission_map;
 };
 
-// What one draw call takes. Strips, fans and loops have become lists.
+// What one draw call takes. Strips, fans and loops have become lists, and every vertex is used.
 struct Primitive {
   // The value is the number of indices that each takes.
   enum class Shape : uint8_t { kPoints = 1, kLines = 2, kTriangles = 3 };
@@ -63,7 +63,8 @@ struct Primitive {
   std::optional<size_t> material;
   std::vector<uint32_t> indices;
   std::vector<glm::vec3> positions;
-  // Each of these is empty, or has one for each position. Triangles always have normals.
+  // Each of these is empty, or has one for each position. Triangles always have normals, and
+  // the material's textures their coordinates.
   std::vector<glm::vec3> normals;
   std::vector<glm::vec4> tangents;
   std::vector<glm::vec2> uv0;
@@ -77,6 +78,7 @@ struct Mesh {
   Box Bounds(const glm::dmat4& transform) const;
 
   std::string name;
+  std::string properties;  // As in Node.
   std::vector<Primitive> primitives;
 };
 
@@ -91,6 +93,7 @@ struct Light {
   // Radians from a spot's axis.
   float inner_angle = 0;
   float outer_angle = 0;
+  std::string properties;  // As in Node.
 };
 
 // It looks along its node's -Z.
@@ -100,7 +103,8 @@ struct Camera {
   float aspect_ratio = 0;  // 0 is the viewport's.
   glm::vec2 half_size{0};  // If it is orthographic.
   float near = 0;
-  float far = 0;  // 0 is unlimited.
+  float far = 0;           // 0 is unlimited.
+  std::string properties;  // As in Node.
 };
 
 struct Node {
@@ -115,6 +119,7 @@ struct Node {
   std::optional<size_t> parent;  // An earlier node.
   glm::dmat4 transform{1};       // To the scene's coordinates.
   std::string properties;        // Its custom properties as JSON with sorted keys, or empty.
+  bool hidden = false;           // It or an ancestor is marked invisible.
   std::optional<size_t> mesh;
   std::optional<Light> light;
   std::optional<Camera> camera;

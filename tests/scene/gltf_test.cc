@@ -119,13 +119,59 @@ TEST_F(GltfTest, NodesKeepTheirPropertiesLightsAndCameras) {
   EXPECT_THAT(scene.meshes, testing::IsEmpty());
 }
 
+TEST_F(GltfTest, ASkinnedMeshStandsWhereItsJointsPutIt) {
+  const size_t unbind =
+      AddAccessor<float>({100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 100, 0, 0, -50, 0, 1}, kFloat, 16);
+  json["accessors"][unbind]["type"] = "MAT4";
+  json["skins"] = {{{"joints", {2}}, {"inverseBindMatrices", unbind}}};
+  json["nodes"] = Json::parse(R"([{"translation": [7, 0, 0], "scale": [0.01, 0.01, 0.01], "children": [1, 2]},
+                                  {"mesh": 0, "skin": 0}, {"translation": [0, 50, 0]}])");
+  EXPECT_THAT(Read().Measure().bounds.min, Near(glm::dvec3(7, 0, 0), 1e-9));
+  EXPECT_THAT(Read().Measure().bounds.max, Near(glm::dvec3(8, 2, 0), 1e-9));
+}
+
+TEST_F(GltfTest, PrimitivesThatShareVerticesKeepOnlyTheirOwn) {
+  const size_t all = AddAccessor<float>({0, 0, 0, 1, 0, 0, 2, 0, 0, 3, 0, 0, 500, 0, 0}, kFloat, 3);
+  const auto line = [&](uint8_t from, uint8_t to) {
+    return Json{{"attributes", {{"POSITION", all}}},
+                {"mode", 1},
+                {"indices", AddAccessor<uint8_t>({from, to}, kUnsignedByte, 1)}};
+  };
+  const Json lines = {line(0, 1), line(3, 1)};
+  json["meshes"][0]["primitives"] = lines;
+  const scene::Scene scene = Read();
+  EXPECT_THAT(scene.meshes[0].primitives[1].positions, ElementsAre(vec3(3, 0, 0), vec3(1, 0, 0)));
+  EXPECT_THAT(scene.meshes[0].primitives[1].indices, ElementsAre(0, 1));
+  EXPECT_EQ(scene.Measure().bounds.max.x, 3);
+}
+
+TEST_F(GltfTest, WhatEnginesAndConvertersWriteIsRead) {
+  primitive()["attributes"]["TEXCOORD_0"] = 0;
+  primitive()["material"] = 0;
+  json["meshes"][0]["extras"] = {{"collides", true}};
+  json.update(Json::parse(R"({
+      "extensionsRequired": ["KHR_node_visibility", "KHR_materials_pbrSpecularGlossiness"],
+      "nodes": [{"children": [1], "extensions": {"KHR_node_visibility": {"visible": false}}},
+                {"mesh": 0, "camera": 0}],
+      "cameras": [{"type": "perspective", "perspective": {"zfar": 3.40282347e38}}],
+      "materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness":
+          {"diffuseFactor": [1, 0, 0, 1], "glossinessFactor": 0.25}}}]})"));
+  const scene::Scene scene = Read();
+  EXPECT_TRUE(scene.nodes[1].hidden);
+  EXPECT_EQ(scene.nodes[1].camera->far, std::numeric_limits<float>::max());
+  EXPECT_EQ(scene.meshes[0].properties, R"({"collides":true})");
+  EXPECT_THAT(scene.meshes[0].primitives[0].uv0, ElementsAre(vec2(0, 0), vec2(1, 0), vec2(0, 2)));
+  const scene::Material& material = scene.materials[0];
+  EXPECT_EQ(vec3(material.colour.g, material.metallic, material.roughness), vec3(0, 0, 0.75));
+}
+
 TEST_F(GltfTest, WhatIsLeftOutIsNamed) {
   json["nodes"][0].update({{"name", "Guard"}, {"skin", 0}});
   json["meshes"][0]["name"] = "Face";
   primitive().update({{"targets", {{{"POSITION", 0}}}}, {"material", 0}});
   primitive()["attributes"].update({{"COLOR_1", 0}, {"JOINTS_0", 0}});
   json.update(Json::parse(R"({
-      "animations": [{"name": "Walk"}], "extensionsUsed": ["KHR_texture_basisu", "KHR_materials_unlit"],
+      "skins": [{"joints": [0]}], "animations": [{"name": "Walk"}], "extensionsUsed": ["KHR_texture_basisu", "KHR_materials_unlit"],
       "extensionsRequired": ["KHR_texture_basisu"], "textures": [{}, {"source": 0}],
       "images": [{"uri": "https://example.com/skin.png"}],
       "materials": [{"name": "Skin", "normalTexture": {"index": 0}, "emissiveTexture": {"index": 1}}]})"));

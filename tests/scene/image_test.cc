@@ -55,14 +55,16 @@ TEST_F(Images, AMaterialKeepsItsFactorsAndSharesItsImages) {
       "materials": [{}, {
           "pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0.25, 0.5], "metallicFactor": 0,
               "baseColorTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 3], "texCoord": 1}}}},
-          "emissiveTexture": {"index": 1}, "normalTexture": {"index": 2}, "emissiveFactor": [1, 0.5, 0],
+          "emissiveTexture": {"index": 1, "texCoord": -1}, "normalTexture": {"index": 2}, "emissiveFactor": [1, 0.5, 0],
           "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 4}}, "alphaMode": "MASK"}]})"));
   primitive()["material"] = 1;
   const scene::Scene scene = Read();
   ASSERT_EQ(std::pair(scene.materials.size(), scene.images.size()), std::pair(size_t{1}, size_t{1}));
   EXPECT_EQ(scene.meshes[0].primitives[0].material, 0U);
   EXPECT_EQ(scene.images[0].encoded, png);
-  EXPECT_THAT(scene.warnings, testing::ElementsAre(HasSubstr("\"cut.png\" is damaged")));
+  EXPECT_THAT(scene.warnings, testing::ElementsAre(HasSubstr("\"cut.png\" is damaged"),
+                                                   HasSubstr("UV maps that a texture needs")));
+  EXPECT_EQ(scene.meshes[0].primitives[0].uv1.size(), 3U);
   const scene::Material& material = scene.materials[0];
   EXPECT_EQ(material.colour, glm::vec4(1, 0.5, 0.25, 0.5));
   EXPECT_EQ(material.emission, glm::vec3(4, 2, 0));

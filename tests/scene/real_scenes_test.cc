@@ -8,7 +8,7 @@ using testing::ElementsAre;
 
 void ExpectFigures(const scene::Scene& scene, const Json& expected, double tolerance) {
   const scene::Figures figures = scene.Measure();
-  EXPECT_EQ(scene.name, expected["name"].is_null() ? "" : expected["name"]);
+  EXPECT_EQ(scene.name, expected["name"].is_null() ? "" : expected["name"].get<std::string>());
   EXPECT_EQ(figures.mesh_instances, expected["mesh_instances"]);
   EXPECT_EQ(figures.mirrored_instances, expected["mirrored_instances"]);
   EXPECT_EQ(figures.triangles, expected["triangles"]);
