@@ -162,8 +162,13 @@ absl::StatusOr<bool> ObjectWriter::Put(const ItemKey& key, const std::string& id
   // An import must know what it would bring back, so only what no import made goes without a trace.
   bool kept = after.object || original != 0;
   if (!table_.is_base() && !stamps) {
-    VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
-    kept = hash != base.hash();
+    // Unless the overlay mentions it, `original` has just been read from the base.
+    uint64_t base_hash = original;
+    if (before.entry) {
+      VIC_ASSIGN_OR_RETURN(const StoredObject base, table_.Base().GetForReplacing(key));
+      base_hash = base.hash();
+    }
+    kept = hash != base_hash;
     if (!kept && !before.entry) return false;
   }
   Rewrite(key, before, kept ? StoredObject{std::move(entry), std::move(after.object)} : StoredObject{});
