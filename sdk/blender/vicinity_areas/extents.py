@@ -48,7 +48,7 @@ def reach(extent: Extent) -> float:
 
 def at_least(extent: Extent, least: Extent) -> Extent:
     """The first, in the shape of the second and no smaller."""
-    x, y, z = map(max, halves(extent), halves(least))
+    x, y, z = (max(pair) for pair in zip(halves(extent), halves(least)))
     return (x, y, z) if isinstance(least, tuple) else max(x, y, z)
 
 

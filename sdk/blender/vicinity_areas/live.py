@@ -100,22 +100,23 @@ def _on_watch(manager: Any, _context: Any) -> None:
         known.areas, known.outage = None, ""
 
 
-def _on_load(*_arguments: Any) -> None:
+def _forget(*_arguments: Any) -> None:
     _stop_asking()
     known.messages.clear()
+    known.areas, known.outage = None, ""
     bpy.context.window_manager.vicinity_watch = False
 
 
 def register() -> None:
     bpy.types.WindowManager.vicinity_watch = BoolProperty(
         name="Watch States", description="Keep asking the world for the state of each area", update=_on_watch)
-    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_on_load))
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_forget))
     bpy.app.timers.register(tick, persistent=True)
 
 
 def unregister() -> None:
-    _stop_asking()
+    _forget()
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
-    bpy.app.handlers.load_post.remove(_on_load)
+    bpy.app.handlers.load_post.remove(_forget)
     del bpy.types.WindowManager.vicinity_watch

@@ -109,4 +109,8 @@ def asset_ids(pointer: Any, count: int) -> tuple[AssetId, ...]:
 
 
 def properties(value: bytes | None) -> Any:
-    return json.loads(text(value)) if value else {}
+    """Another client may have put text there that is not JSON, which is given as it is."""
+    try:
+        return json.loads(text(value)) if value else {}
+    except (ValueError, RecursionError):
+        return text(value)

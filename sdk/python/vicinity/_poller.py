@@ -26,6 +26,9 @@ class Poller:
         self.viewers: dict[int, Viewer] = {}
         self.batches: dict[int, abi.Item] = {}
         self.objects: dict[int, abi.Item] = {}
+        # The errors of areas by name, from when they are listed until they load. The SDK itself hears of a
+        # missing source only while the area is due to open.
+        self.area_errors: dict[str, str] = {}
         self._backlog: list[Event] = []
         self._listeners: dict[int, Listener] = {}
         self._outage: Error | None = None
@@ -90,5 +93,7 @@ class Poller:
     def _receive(self, c: abi.Event, event: Event) -> None:
         if event.type in (EventType.CONNECTED, EventType.DISCONNECTED):
             self._outage = event.error
+        if (event.type, event.kind) == (EventType.LOAD, Kind.AREA):
+            self.area_errors.pop(event.name, None)
         if event.type != EventType.DONE or self._listeners.pop(event.request)(c, event):
             self._backlog.append(event)

@@ -8,7 +8,7 @@ from typing import Any, cast
 from . import _abi as abi
 from . import _convert as convert
 from ._library import library
-from ._poller import Poller
+from ._poller import TIMEOUT_SECONDS, Poller
 from .enums import AreaState
 from .errors import NotFoundError
 from .objects import Object
@@ -57,6 +57,7 @@ class AreaControl:
     def __init__(self, poller: Poller) -> None:
         self.client = poller.client
         self.manual: set[str] = set()
+        self.errors = poller.area_errors
         self._poller = poller
 
     def command(self, verb: str, name: str) -> None:
@@ -65,12 +66,15 @@ class AreaControl:
 
     def listed(self, name: str | None) -> list["Area"]:
         """All areas, or that one, from the daemon."""
+        # Closing would wait for a request that was made to a world which never answers.
+        self._poller.until(lambda: self.client.get("vic_get_stats", abi.Stats).connected, TIMEOUT_SECONDS,
+                           "the daemon")
         request = Request(self._poller, self._read_listed, "vic_list_areas", convert.to_optional_text(name),
                           announce=False)
         try:
             return request.wait()
         except NotFoundError:
-            if name is None or not request.done:
+            if not request.done:
                 raise
             return []
 
@@ -83,7 +87,11 @@ class AreaControl:
 
     def _read_listed(self, _event: abi.Event) -> list["Area"]:
         count = self.client.get("vic_get_stats", abi.Stats).listed_areas
-        return [Area(self, _Mark(self.client.get("vic_get_listed_area", abi.Area, i))) for i in range(count)]
+        marks = [_Mark(self.client.get("vic_get_listed_area", abi.Area, i)) for i in range(count)]
+        for mark in marks:
+            self.errors.pop(mark.name, None)
+        self.errors.update((mark.name, mark.error) for mark in marks if mark.error)
+        return [Area(self, mark) for mark in marks]
 
 
 class Area:
@@ -208,11 +216,8 @@ class Area:
     def _condition(self) -> tuple[AreaState, str]:
         state, error = ctypes.c_uint32(), ctypes.c_char_p()
         self._client.call("vic_get_area_state", self._id, state, error)
-        # The SDK hears of a missing source only while the area is due to open, but a listing always has it.
-        if state.value == AreaState.CLOSED and self._seen.error:
-            return AreaState.ERROR, self._seen.error
-        if state.value != AreaState.ERROR:
-            self._seen.error = ""
+        if state.value == AreaState.CLOSED and (listed := self._control.errors.get(self.name)):
+            return AreaState.ERROR, listed
         return AreaState(state.value), convert.text(error.value)
 
 
