@@ -68,6 +68,7 @@ def test_an_area_follows_the_polls(world, player):
     inn = world.areas["town/inn"]
     player.move(AT_INN)
     assert active(world) == ["town", "town/inn", "town/market"]
+    assert str(inn.state) == "open"
     assert inn.state == AreaState.OPEN and inn in world.active_areas and inn == world.active_areas["town/inn"]
     assert [(found.id, found.area) for found in inn.objects] == [
         (f"town/inn/{name}", "town/inn") for name in ("bar", "eye", "lamp")]

@@ -105,6 +105,9 @@ class AreaState(IntEnum):
     UNLOADING = 3
     ERROR = 4
 
+    def __str__(self) -> str:
+        return self.name.lower()
+
 
 class Alpha(IntEnum):
     OPAQUE = 0
