@@ -3,7 +3,7 @@ add_library(vicinity_common STATIC launcher.cc os_files_posix.cc os_posix.cc ove
 target_link_libraries(vicinity_common PUBLIC vicinity_contract Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(vicinity_common PUBLIC VICINITY_VERSION="${PROJECT_VERSION}")
 
-add_library(vicinity_channel STATIC channel.cc edit_client.cc object_upload.cc terrain_upload.cc)
+add_library(vicinity_channel STATIC area_client.cc channel.cc edit_client.cc object_upload.cc terrain_upload.cc)
 target_link_libraries(vicinity_channel PUBLIC vicinity_common vicinity_services)
 
 add_library(vicinity_command_line STATIC command_line.cc)

@@ -23,6 +23,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "common/os.h"
+#include "common/os_terminal.h"
 
 namespace vicinity::os {
 namespace {
@@ -140,6 +141,7 @@ bool IsListening(const fs::path& socket) {
   return connect(file.get(), reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0 || errno == EAGAIN;
 }
 
+bool StandardOutputIsTerminal() { return isatty(STDOUT_FILENO) != 0; }
 bool StandardErrorIsTerminal() { return isatty(STDERR_FILENO) != 0; }
 
 uint32_t ProcessId() { return getpid(); }

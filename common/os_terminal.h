@@ -1,0 +1,8 @@
+// As os.h, for output in colour.
+#pragma once
+
+namespace vicinity::os {
+
+bool StandardOutputIsTerminal();
+
+}  // namespace vicinity::os
