@@ -122,4 +122,17 @@ absl::StatusOr<Scene> GltfFile::Read(size_t index) const {
   return std::move(scene);
 }
 
+std::vector<std::string> GltfFile::NamedFiles() const {
+  absl::Status left_to_read;
+  const Field root(*document_.json, left_to_read);
+  std::vector<std::string> files;
+  for (const Field& list : {root["buffers"], root["images"]}) {
+    for (size_t i = 0; i < list.size(); ++i) {
+      const std::string uri = list.At(i)["uri"].Text();
+      if (const auto file = document_.FileOf(uri); file && !uri.empty()) files.push_back(file->string());
+    }
+  }
+  return files;
+}
+
 }  // namespace vicinity::scene

@@ -23,6 +23,8 @@ class GltfFile {
   // By name, or else by index. Empty is the file's default, or else its first.
   absl::StatusOr<size_t> FindScene(const std::string& choice) const;
   absl::StatusOr<Scene> Read(size_t index) const;
+  // The files of the buffers and images of all its scenes, whether or not they exist.
+  std::vector<std::string> NamedFiles() const;
 
  private:
   explicit GltfFile(Document document) : document_(std::move(document)) {}

@@ -100,8 +100,10 @@ class PrimitiveReader {
     }
     if (source_["targets"].size() > 0) reading_.LeaveOut("Shape keys", mesh_.Label("mesh"));
 
-    // Quantising leaves them a little off.
-    for (glm::vec3& normal : primitive.normals) normal = Unit(normal);
+    // Quantising leaves them a little off. The others keep their bits, so that an export reads back the same.
+    for (glm::vec3& normal : primitive.normals) {
+      if (std::abs(glm::length(normal) - 1) > 1e-6) normal = Unit(normal);
+    }
     if (primitive.shape == Primitive::Shape::kTriangles && primitive.normals.empty()) ShadeFlat(primitive);
     if (const Field material = source_["material"].In(reading_.List("materials"))) {
       VIC_ASSIGN_OR_RETURN(primitive.material, AddMaterial(reading_, material));
