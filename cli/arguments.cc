@@ -5,6 +5,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "proto/grid.h"
 
 namespace vicinity::cli {
@@ -13,6 +14,17 @@ std::optional<double> ParseFinite(std::string_view text) {
   double number = 0;
   if (!absl::SimpleAtod({text.data(), text.size()}, &number) || !std::isfinite(number)) return std::nullopt;
   return number;
+}
+
+std::vector<double> ParseNumbers(const std::string& text, char separator) {
+  std::vector<double> numbers;
+  for (const absl::string_view piece : absl::StrSplit(text, separator))
+    numbers.push_back(ParseFinite({piece.data(), piece.size()}).value_or(NAN));
+  return numbers;
+}
+
+absl::Status AsUsageError(const absl::Status& status) {
+  return status.ok() ? status : UsageError(std::string(status.message()));
 }
 
 void AddRegionSize(Command& command, int64_t& region_size) {

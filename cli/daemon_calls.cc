@@ -8,6 +8,7 @@
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/overlay_name.h"
+#include "common/world_folder.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
@@ -135,6 +136,62 @@ absl::StatusOr<v1::ImportObjectsResponse> AddObjects(const Globals& globals, con
     return stored;
   };
   return WithDaemon(globals, /*create=*/true, upload);
+}
+
+absl::StatusOr<bool> HasWorld(const Globals& globals) {
+  if (globals.world.empty()) return !globals.address.empty();
+  VIC_ASSIGN_OR_RETURN(const FolderState state, InspectFolder(globals.world));
+  return state == FolderState::kWorld;
+}
+
+absl::StatusOr<v1::ImportAreasResponse> ChangeAreas(const Globals& globals, const v1::ImportAreasStart& start,
+                                                    const AreaFiller& fill) {
+  const auto guarded_fill = [&](const AreaWriter& write) {
+    if (fill) VIC_RETURN_IF_ERROR(fill(write));
+    return globals.before_commit ? globals.before_commit() : absl::OkStatus();
+  };
+  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportAreasResponse> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
+    auto stored = AreaClient(address).Import(start, guarded_fill);
+    if (absl::IsUnavailable(stored.status())) return absl::AbortedError(stored.status().message());
+    return stored;
+  };
+  return WithDaemon(globals, /*create=*/fill != nullptr, upload);
+}
+
+absl::StatusOr<std::vector<v1::AreaInfo>> ListAreas(const Globals& globals,
+                                                    const v1::ListAreasRequest& request) {
+  const auto list = [&](const std::string& address) -> absl::StatusOr<std::vector<v1::AreaInfo>> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
+    EditClient daemon(address);
+    if (!request.overlay().empty() && request.overlay() != kBaseOverlay) {
+      // To the daemon, a mistyped name is an overlay without edits.
+      v1::OpenOverlayRequest open;
+      open.set_name(request.overlay());
+      VIC_RETURN_IF_ERROR(daemon.Open(open));
+    }
+    return daemon.ListAreas(request);
+  };
+  return WithDaemon(globals, /*create=*/false, list);
+}
+
+absl::StatusOr<std::optional<v1::Area>> FindArea(const Globals& globals, const std::string& name) {
+  VIC_ASSIGN_OR_RETURN(const bool exists, HasWorld(globals));
+  if (!exists) return std::nullopt;
+  v1::ListAreasRequest request;
+  request.set_name(name);
+  const absl::StatusOr<std::vector<v1::AreaInfo>> found = ListAreas(globals, request);
+  if (!absl::IsNotFound(found.status())) VIC_RETURN_IF_ERROR(found.status());
+  return found.ok() && !found->empty() ? std::optional(found->front().area()) : std::nullopt;
+}
+
+absl::Status WithAreaClient(const Globals& globals, const std::function<absl::Status(AreaClient&)>& calls) {
+  const auto once = [&](const std::string& address) -> absl::StatusOr<bool> {
+    AreaClient daemon(address);
+    VIC_RETURN_IF_ERROR(calls(daemon));
+    return true;
+  };
+  return WithDaemon(globals, /*create=*/false, once).status();
 }
 
 absl::Status WithEditClient(const Globals& globals,

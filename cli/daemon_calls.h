@@ -10,6 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "cli/globals.h"
+#include "common/area_client.h"
 #include "common/edit_client.h"
 #include "common/object_upload.h"
 #include "common/terrain_upload.h"
@@ -34,6 +35,19 @@ absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals,
 // UploadObjects(), which creates the world if need be. `fill` is never asked to start again.
 absl::StatusOr<v1::ImportObjectsResponse> AddObjects(const Globals& globals, const ObjectFiller& fill,
                                                      bool force);
+
+// False if none is named, or its folder holds none yet.
+absl::StatusOr<bool> HasWorld(const Globals& globals);
+
+// AreaClient::Import(), which creates the world if need be. Without `fill` it only removes, and creates none.
+absl::StatusOr<v1::ImportAreasResponse> ChangeAreas(const Globals& globals, const v1::ImportAreasStart& start,
+                                                    const AreaFiller& fill);
+absl::StatusOr<std::vector<v1::AreaInfo>> ListAreas(const Globals& globals,
+                                                    const v1::ListAreasRequest& request);
+// In the base. Empty if there is no such area, or no world.
+absl::StatusOr<std::optional<v1::Area>> FindArea(const Globals& globals, const std::string& name);
+// `calls` may have to start again.
+absl::Status WithAreaClient(const Globals& globals, const std::function<absl::Status(AreaClient&)>& calls);
 
 // Makes one call. If that has to be made again, it gets the same attempt.
 absl::Status WithEditClient(const Globals& globals,

@@ -6,7 +6,8 @@
 
 namespace {
 
-// Importing terrain is a program of its own, because loading GDAL takes longer than most commands do.
+// Reading terrain and scenes is a program of its own, because loading GDAL takes longer than most commands
+// do.
 absl::Status RunImporter(std::vector<std::string> arguments) {
   arguments[0] = vicinity::os::FindProgram("vicinity-import");
   if (arguments[0].empty()) {
@@ -21,15 +22,19 @@ int main(int argc, char** argv) {
   namespace cli = vicinity::cli;
   cli::Globals globals;
   vicinity::Command program = cli::MakeProgram(globals);
-  vicinity::Command import = cli::AddImport(
-      program, globals, [&](const cli::TerrainOptions&) { return RunImporter({argv, argv + argc}); });
+  const auto hand_over = [&](const auto&) { return RunImporter({argv, argv + argc}); };
+  vicinity::Command import = cli::AddImport(program, globals, hand_over);
+  cli::AddImportScene(import, globals, hand_over);
   cli::AddImportObjects(import, globals);
-  cli::AddApply(program, globals, [&](const cli::ApplyOptions&) { return RunImporter({argv, argv + argc}); });
-  cli::AddExport(program, globals,
-                 [&](const cli::ExportOptions&) { return RunImporter({argv, argv + argc}); });
+  cli::AddImportAsset(import, globals);
+  cli::AddRemove(program, globals);
+  cli::AddApply(program, globals, hand_over);
+  vicinity::Command exports = cli::AddExport(program, globals, hand_over);
+  cli::AddExportScene(exports, globals, hand_over);
   cli::AddGenerate(program, globals);
   cli::AddOverlay(program, globals);
   cli::AddInfo(program, globals);
+  cli::AddAreas(program, globals);
   cli::AddStatus(program, globals);
   cli::AddMetrics(program, globals);
   cli::AddProbe(program, globals);

@@ -16,13 +16,17 @@ void AddApply(Command& program, const Globals& globals,
                                        "  spacing = 2\n"
                                        "  height_range = [-100, 900]\n"
                                        "  [[objects]]\n"
-                                       "  file = \"village.csv\"");
+                                       "  file = \"village.csv\"\n"
+                                       "  [[area]]    # the options of `import scene`\n"
+                                       "  name = \"inn\"\n"
+                                       "  file = \"inn.glb\"\n"
+                                       "  position = [10, 0, 5]");
   command.Option("RECIPE", "PATH", options->recipe, "A TOML file; the paths in it start from its folder");
   command.Require("RECIPE");
   command.Flag("--watch", options->watch, "Apply again whenever the recipe or a source is saved");
   command.Flag("--dry-run", options->dry_run, "Check the recipe and say what would change");
   command.Flag("--force", options->force,
-               "Replace terrain and objects that have committed edits, which are lost");
+               "Replace terrain, objects and marks that have committed edits, which are lost");
   command.Action([&globals, options, apply]() -> absl::Status {
     if (options->recipe.empty()) return UsageError("Name a recipe.");
     if (!options->dry_run || !globals.target().empty()) VIC_RETURN_IF_ERROR(globals.CheckTarget());

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "cli/areas/scene_options.h"
 #include "cli/export/export_options.h"
 #include "cli/globals.h"
 #include "cli/import/terrain_options.h"
@@ -15,11 +16,18 @@ namespace vicinity::cli {
 // Returns `import` itself.
 Command AddImport(Command& program, const Globals& globals,
                   const std::function<absl::Status(const TerrainOptions&)>& import_terrain);
-// The same goes for `apply` and `export`.
+// The same goes for `apply`, `export` and the scene commands.
 void AddApply(Command& program, const Globals& globals,
               const std::function<absl::Status(const ApplyOptions&)>& apply);
-void AddExport(Command& program, const Globals& globals,
-               const std::function<absl::Status(const ExportOptions&)>& export_terrain);
+Command AddExport(Command& program, const Globals& globals,
+                  const std::function<absl::Status(const ExportOptions&)>& export_terrain);
+void AddImportScene(Command& import, const Globals& globals,
+                    const std::function<absl::Status(const SceneOptions&)>& import_scene);
+void AddExportScene(Command& parent, const Globals& globals,
+                    const std::function<absl::Status(const SceneExportOptions&)>& export_scene);
+void AddImportAsset(Command& import, const Globals& globals);
+void AddRemove(Command& program, const Globals& globals);
+void AddAreas(Command& program, const Globals& globals);
 void AddImportObjects(Command& import, const Globals& globals);
 void AddGenerate(Command& program, const Globals& globals);
 void AddOverlay(Command& program, const Globals& globals);

@@ -18,16 +18,16 @@ absl::StatusOr<ExportFormat> FormatOf(const std::string& file) {
 
 }  // namespace
 
-void AddExport(Command& program, const Globals& globals,
-               const std::function<absl::Status(const ExportOptions&)>& export_terrain) {
+Command AddExport(Command& program, const Globals& globals,
+                  const std::function<absl::Status(const ExportOptions&)>& export_terrain) {
   const auto options = std::make_shared<ExportOptions>();
+  Command parent = program.Subcommand("export", "Write parts of the world to files",
+                                      "vicinity -w island export terrain island.tif\n"
+                                      "  vicinity -w island export scene inn inn.glb");
   Command command =
-      program
-          .Subcommand("export", "Write parts of the world to files",
-                      "vicinity -w island export terrain island.tif")
-          .Subcommand("terrain", "Write the terrain's samples as GeoTIFF or raw floats",
-                      "vicinity -w island export terrain island.tif\n"
-                      "  vicinity -w island export terrain colours.tif --layer color --overlay save1");
+      parent.Subcommand("terrain", "Write the terrain's samples as GeoTIFF or raw floats",
+                        "vicinity -w island export terrain island.tif\n"
+                        "  vicinity -w island export terrain colours.tif --layer color --overlay save1");
   command.Option("FILE", "PATH", options->file, "Ends in .tif, or in .r32 for little-endian float32");
   command.Require("FILE");
   command.Option("--overlay", "NAME", options->overlay,
@@ -44,6 +44,7 @@ void AddExport(Command& program, const Globals& globals,
     VIC_RETURN_IF_ERROR(globals.CheckTarget());
     return export_terrain(*options);
   });
+  return parent;
 }
 
 }  // namespace vicinity::cli

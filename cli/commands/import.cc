@@ -142,6 +142,7 @@ Command AddImport(Command& program, const Globals& globals,
   const auto arguments = std::make_shared<TerrainArguments>();
   Command import = program.Subcommand("import", "Bring files into the world",
                                       "vicinity -w whites import terrain N44W072.hgt\n"
+                                      "  vicinity -w whites import scene hut.glb --area hut\n"
                                       "  vicinity -w whites import objects huts.csv");
   Command command = import.Subcommand(
       "terrain", "Replace the terrain with GeoTIFF, .hgt, PNG, RAW, EXR, Terrain3D regions and more",

@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "cli/areas/area_report.h"
 #include "cli/commands/commands.h"
 #include "cli/daemon_calls.h"
 #include "cli/output.h"
@@ -9,12 +10,50 @@
 namespace vicinity::cli {
 namespace {
 
+Json AreasJson(const std::vector<v1::AreaInfo>& areas) {
+  Json list = Json::Array();
+  for (const v1::AreaInfo& info : areas) {
+    const v1::AreaInfo::Figures& figures = info.figures();
+    const Json bounds =
+        figures.has_min()
+            ? Json::Object({{"min", VectorJson(figures.min())}, {"max", VectorJson(figures.max())}})
+            : nullptr;
+    list.Append(Json::Object({{"name", info.area().name()},
+                              {"parent", TextOrNull(info.area().parent())},
+                              {"objects", figures.objects()},
+                              {"mesh_instances", figures.mesh_instances()},
+                              {"mirrored_instances", figures.mirrored_instances()},
+                              {"triangles", figures.triangles()},
+                              {"bounds", bounds},
+                              {"error", TextOrNull(info.area().error())}}));
+  }
+  return list;
+}
+
+std::string AreasText(const std::vector<v1::AreaInfo>& areas) {
+  if (areas.empty()) return "none";
+  uint64_t objects = 0;
+  uint64_t triangles = 0;
+  uint64_t errors = 0;
+  for (const v1::AreaInfo& info : areas) {
+    objects += info.figures().objects();
+    triangles += info.figures().triangles();
+    errors += info.area().error().empty() ? 0 : 1;
+  }
+  return absl::StrCat(areas.size(), ", with ", FormatCount(objects, "object"), " and ",
+                      FormatCount(triangles, "triangle"),
+                      errors > 0 ? absl::StrCat("; ", errors, " in error") : "");
+}
+
 absl::Status ShowInfo(const Globals& globals) {
   VIC_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, GetInfo(globals));
   if (info.has_terrain()) VIC_RETURN_IF_ERROR(ValidateTerrain(info.terrain()));
+  v1::ListAreasRequest request;
+  request.set_measure(true);
+  VIC_ASSIGN_OR_RETURN(const std::vector<v1::AreaInfo> areas, ListAreas(globals, request));
   if (globals.json) {
     return Print(Json::Object({{"terrain", info.has_terrain() ? TerrainJson(info.terrain()) : nullptr},
-                               {"areas", Json::Array()},
+                               {"areas", AreasJson(areas)},
                                {"objects", info.objects()},
                                {"instances", 0},
                                {"format_version", info.format_version()}})
@@ -25,6 +64,7 @@ absl::Status ShowInfo(const Globals& globals) {
       (info.has_terrain()
            ? TerrainText(info.terrain())
            : Field("Terrain", "none; add some with `vicinity import terrain` or `vicinity generate`")) +
+      Field("Areas", AreasText(areas)) +
       Field("Objects", info.objects() == 0 ? "none" : absl::StrCat(info.objects())));
 }
 

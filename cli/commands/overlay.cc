@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "cli/commands/commands.h"
 #include "cli/daemon_calls.h"
@@ -42,9 +43,10 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
     return absl::OkStatus();
   }));
   Json overlays = Json::Array();
-  std::string text = list.overlays().empty() ? "There are no overlays."
-                                             : absl::StrFormat("%-19s  %14s  %14s  %7s  Name", "Modified",
-                                                               "Edited samples", "Edited objects", "Clients");
+  std::string text = list.overlays().empty()
+                         ? "There are no overlays."
+                         : absl::StrFormat("%-19s  %14s  %14s  %12s  %7s  Name", "Modified", "Edited samples",
+                                           "Edited objects", "Edited areas", "Clients");
   for (const v1::Overlay& overlay : list.overlays()) {
     const absl::Time modified = absl::FromUnixSeconds(overlay.modified());
     overlays.Append(
@@ -53,20 +55,25 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
                       {"modified", absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", modified, absl::UTCTimeZone())},
                       {"edited_samples", overlay.edited_samples()},
                       {"edited_objects", overlay.edited_objects()},
+                      {"edited_areas", overlay.edited_areas()},
                       {"clients", overlay.clients()}}));
-    absl::StrAppendFormat(&text, "\n%s  %14d  %14d  %7d  %s",
+    absl::StrAppendFormat(&text, "\n%s  %14d  %14d  %12d  %7d  %s",
                           absl::FormatTime("%Y-%m-%d %H:%M:%S", modified, absl::LocalTimeZone()),
-                          overlay.edited_samples(), overlay.edited_objects(), overlay.clients(),
-                          PlainText(overlay.name()));
+                          overlay.edited_samples(), overlay.edited_objects(), overlay.edited_areas(),
+                          overlay.clients(), PlainText(overlay.name()));
   }
   return Report(globals, Json::Object({{"overlays", overlays}}), text);
 }
 
 std::string ChangesText(const v1::CommitOverlayResponse& response) {
-  std::string regions = FormatCount(response.changed_regions(), "region");
-  std::string objects = FormatCount(response.changed_objects(), "object");
-  if (response.changed_objects() == 0) return regions;
-  return response.changed_regions() == 0 ? objects : absl::StrCat(regions, " and ", objects);
+  std::vector<std::string> parts;
+  for (const auto& [count, noun] :
+       {std::pair(response.changed_regions(), "region"), std::pair(response.changed_objects(), "object"),
+        std::pair(response.changed_areas(), "area")}) {
+    if (count > 0) parts.push_back(FormatCount(count, noun));
+  }
+  if (parts.size() == 3) return absl::StrCat(parts[0], ", ", parts[1], " and ", parts[2]);
+  return parts.empty() ? FormatCount(0, "region") : absl::StrJoin(parts, " and ");
 }
 
 absl::Status Commit(const Globals& globals, const Arguments& arguments) {
@@ -85,6 +92,7 @@ absl::Status Commit(const Globals& globals, const Arguments& arguments) {
       Json::Object({{"overlay", arguments.name},
                     {"changed_regions", response.changed_regions()},
                     {"changed_objects", response.changed_objects()},
+                    {"changed_areas", response.changed_areas()},
                     {"extended", response.extended()}}),
       absl::StrCat("Committed ", OverlayName(arguments.name), ", which changed ", ChangesText(response),
                    " of the base", response.extended() ? " and extended it." : "."));
@@ -177,7 +185,7 @@ void AddOverlay(Command& program, const Globals& globals) {
   list.Flag("--all", arguments->all, "Include the scratch overlays of games");
   list.Action([&globals, arguments] { return List(globals, *arguments); });
   add("commit", "Fold an overlay into the base, and delete it", " draft", Commit)
-      .Flag("--force", arguments->force, "Overwrite newer changes to the same samples or objects");
+      .Flag("--force", arguments->force, "Overwrite newer changes to the same samples, objects or marks");
   add("discard", "Delete an overlay", " draft", Discard);
   add("copy", "Copy an overlay to another name", " draft draft-2", Copy, "TO", "The copy's name")
       .Flag("--force", arguments->force, kReplace);

@@ -13,7 +13,7 @@ add_library(vicinity_terrain_files STATIC
   georeference.cc height_decoder.cc heightmap_source.cc import_terrain.cc layer_source.cc raster_sheet.cc
   region_cutter.cc sample_store.cc scratch_file.cc source_files.cc survey.cc terrain3d_file.cc
   terrain3d_source.cc tile_layout.cc
-  ../export/export_terrain.cc ../export/pending_file.cc ../export/r32_writer.cc ../export/tiff_writer.cc)
+  ../export/export_terrain.cc ../export/r32_writer.cc ../export/tiff_writer.cc)
 target_link_libraries(vicinity_terrain_files
   PUBLIC vicinity_cli_core
   PRIVATE GDAL::GDAL OpenEXR::OpenEXR PkgConfig::libzip TIFF::TIFF ZLIB::ZLIB zstd::libzstd_shared)

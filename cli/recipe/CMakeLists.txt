@@ -6,5 +6,5 @@ add_library(vicinity_recipe STATIC
   file_state.cc fingerprint.cc suggestion.cc terrain_table.cc toml_file.cc value.cc watch_loop.cc)
 target_link_libraries(vicinity_recipe PUBLIC vicinity_common PRIVATE tomlplusplus::tomlplusplus PkgConfig::uv)
 
-target_sources(vicinity_import PRIVATE objects_step.cc recipe.cc terrain_step.cc watch.cc)
+target_sources(vicinity_import PRIVATE area_tables.cc areas_step.cc objects_step.cc recipe.cc terrain_step.cc watch.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_recipe)

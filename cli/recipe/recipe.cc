@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/output.h"
+#include "cli/recipe/areas_step.h"
 #include "cli/recipe/objects_step.h"
 #include "cli/recipe/suggestion.h"
 #include "cli/recipe/terrain_step.h"
@@ -18,7 +19,7 @@ namespace {
 struct Table {
   const char* name;
   const char* heading;
-  // Is given a list if the heading has double brackets.
+  // Is given a list if the heading has double brackets. Null for the tables of MakeAreasStep().
   absl::StatusOr<std::unique_ptr<Step>> (*make_step)(const Value&);
 };
 
@@ -26,6 +27,8 @@ struct Table {
 constexpr auto kTables = std::to_array<Table>({
     {"terrain", "[terrain]", MakeTerrainStep},
     {"objects", "[[objects]]", MakeObjectsStep},
+    {"area", "[[area]]", nullptr},
+    {"attachment", "[[attachment]]", nullptr},
 });
 
 absl::Status UnknownTable(const Value& value) {
@@ -60,10 +63,12 @@ absl::StatusOr<Recipe> Recipe::Read(const std::string& path) {
   Recipe recipe;
   for (const Table& table : kTables) {
     const Value* value = top.Find(table.name);
-    if (value == nullptr) continue;
+    if (value == nullptr || table.make_step == nullptr) continue;
     VIC_ASSIGN_OR_RETURN(std::unique_ptr<Step> step, table.make_step(*value));
     recipe.steps_.emplace_back(table.name, std::move(step));
   }
+  VIC_ASSIGN_OR_RETURN(std::unique_ptr<Step> areas, MakeAreasStep(top));
+  recipe.steps_.emplace_back("area", std::move(areas));
   return recipe;
 }
 
@@ -73,11 +78,18 @@ std::vector<std::string> Recipe::Sources() const {
   return sources;
 }
 
+Stamps Recipe::Discovered() const {
+  Stamps stamps;
+  for (const auto& [name, step] : steps_) stamps.merge(step->Discovered());
+  return stamps;
+}
+
 absl::StatusOr<ApplyReport> Recipe::Apply(const Globals& globals, const ApplyOptions& options) const {
   ApplyReport whole;
   Json tables = Json::Object();
   for (const auto& [name, step] : steps_) {
     VIC_ASSIGN_OR_RETURN(const ApplyReport part, step->Apply(globals, options));
+    if (part.silent) continue;
     Json json = Json::Object({{"changed", part.changed}});
     json.SetAll(part.json);
     tables.Set(name, json);

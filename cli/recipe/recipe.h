@@ -18,6 +18,7 @@ class Recipe {
 
   // As in Step, over all tables. The first to fail ends it.
   std::vector<std::string> Sources() const;
+  Stamps Discovered() const;
   absl::StatusOr<ApplyReport> Apply(const Globals& globals, const ApplyOptions& options) const;
 
  private:

@@ -7,6 +7,7 @@
 #include "cli/globals.h"
 #include "cli/json.h"
 #include "cli/recipe/apply_options.h"
+#include "cli/recipe/file_state.h"
 
 namespace vicinity::cli {
 
@@ -15,6 +16,7 @@ struct ApplyReport {
   bool changed = false;
   Json json = Json::Object();
   std::string text;
+  bool silent = false;  // There is nothing to say.
 };
 
 // The part of a world that one table of a recipe describes.
@@ -24,6 +26,8 @@ class Step {
 
   // Every file or folder whose content or absence matters, going by what the folders hold now. Quick.
   virtual std::vector<std::string> Sources() const = 0;
+  // Those that Apply() has added to them, as they were before it read them.
+  virtual Stamps Discovered() const { return {}; }
 
   // Makes that part match, all or nothing, and writes nothing if it does already. A dry run may be given
   // neither a world nor an address.

@@ -83,7 +83,9 @@ class Watcher {
     applied_ = StampsOf(Paths());
     applied_[options_.recipe] = recipe_stamp.at(options_.recipe);
     VIC_RETURN_IF_ERROR(read);
-    return recipe_.Apply(globals_, options_);
+    absl::StatusOr<ApplyReport> outcome = recipe_.Apply(globals_, options_);
+    applied_.merge(recipe_.Discovered());
+    return outcome;
   }
 
   // An import cannot be interrupted, but the daemon drops one whose client has gone.
