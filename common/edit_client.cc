@@ -71,6 +71,18 @@ absl::StatusOr<v1::ListOverlaysResponse> EditClient::List(const v1::ListOverlays
   return state_->Unary(&State::Stub::ListOverlays, request);
 }
 
+absl::StatusOr<std::vector<v1::AreaInfo>> EditClient::ListAreas(const v1::ListAreasRequest& request) {
+  std::vector<v1::AreaInfo> areas;
+  VIC_RETURN_IF_ERROR(state_->Call([&](grpc::ClientContext& context) {
+    const auto reader = state_->stub.ListAreas(&context, request);
+    for (v1::ListAreasResponse response; reader->Read(&response);) {
+      for (v1::AreaInfo& area : *response.mutable_areas()) areas.push_back(std::move(area));
+    }
+    return reader->Finish();
+  }));
+  return areas;
+}
+
 absl::Status EditClient::Open(const v1::OpenOverlayRequest& request) {
   return state_->Unary(&State::Stub::OpenOverlay, request).status();
 }

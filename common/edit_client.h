@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "vicinity/v1/edit.pb.h"
@@ -19,6 +20,7 @@ class EditClient {
 
   absl::Status Apply(std::span<const v1::ApplyRequest> requests);
   absl::StatusOr<v1::MoveObjectsResponse> Move(const v1::MoveObjectsRequest& request);
+  absl::StatusOr<std::vector<v1::AreaInfo>> ListAreas(const v1::ListAreasRequest& request);
   absl::StatusOr<v1::ListOverlaysResponse> List(const v1::ListOverlaysRequest& request);
   absl::Status Open(const v1::OpenOverlayRequest& request);
   absl::StatusOr<v1::CommitOverlayResponse> Commit(const v1::CommitOverlayRequest& request);

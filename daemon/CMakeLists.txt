@@ -4,18 +4,22 @@ pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
 
 # Plain logic, free of gRPC, RocksDB and libuv.
 add_library(vicinity_pipeline STATIC
+  interest/area_gate.cc interest/area_policy.cc interest/area_trigger.cc interest/attachment_policy.cc
+  interest/stand_in_policy.cc space/area_index.cc space/area_view.cc stream/area_feed.cc stream/area_items.cc
   interest/claim_interest.cc interest/object_interest.cc interest/policies/all.cc interest/policies/chunk.cc interest/policies/sensor.cc
   interest/rim.cc interest/rule_watch.cc interest/terrain_policy.cc interest/zone.cc
   space/chunk.cc space/chunk_grid.cc space/object_space.cc space/object_state.cc space/tile_table.cc
   stream/audience.cc stream/budget.cc stream/client_stream.cc stream/groups.cc stream/holdings.cc stream/ledger.cc
   stream/mover.cc stream/object_feed.cc stream/sender.cc stream/viewer_set.cc)
-target_link_libraries(vicinity_pipeline PUBLIC vicinity_contract absl::btree absl::node_hash_map)
+target_link_libraries(vicinity_pipeline PUBLIC vicinity_contract absl::btree absl::node_hash_map PRIVATE vicinity_messages)
 
 vicinity_proto_library(vicinity_records MESSAGES ${CMAKE_CURRENT_SOURCE_DIR}/store vicinity/store/records.proto)
 target_link_libraries(vicinity_records PUBLIC vicinity_messages)
 add_dependencies(vicinity_records vicinity_messages)
 
 add_library(vicinity_world STATIC
+  areas/area_draft.cc areas/area_import.cc areas/area_merge.cc areas/area_reader.cc areas/area_records.cc
+  areas/asset_table.cc
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
   objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc

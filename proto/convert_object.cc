@@ -1,5 +1,7 @@
 #include "proto/convert_object.h"
 
+#include <algorithm>
+#include <cmath>
 #include "absl/strings/str_cat.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -9,6 +11,25 @@ namespace vicinity {
 namespace {
 
 uint64_t RoundUp(uint64_t bytes) { return (bytes + 15) / 16 * 16; }
+
+// With a zero after each piece.
+uint64_t TextBytes(const v1::Node& node) {
+  return node.name().size() + node.parent().size() + node.properties().size() +
+         node.light().properties().size() + node.camera().properties().size() + 5;
+}
+
+absl::Status ValidateNode(const v1::Node& node) {
+  if ((node.basis_size() != 0 && node.basis_size() != 9) ||
+      !std::ranges::all_of(node.basis(), [](float number) { return std::isfinite(number); }))
+    return absl::InvalidArgumentError("its node's basis must be nine finite numbers.");
+  if (node.has_mesh() && node.mesh().kind() != v1::KIND_ASSET)
+    return absl::InvalidArgumentError("its node's mesh is not an asset.");
+  if (!v1::Light::Type_IsValid(node.light().type()))
+    return absl::InvalidArgumentError("its light is of an unknown type.");
+  if (TextBytes(node) <= kMaxObjectDataBytes) return absl::OkStatus();
+  return absl::InvalidArgumentError(absl::StrCat("its name and custom properties have ", TextBytes(node),
+                                                 " bytes, and the limit is ", kMaxObjectDataBytes, "."));
+}
 
 // The messages go on from the object's name.
 absl::Status ValidateFields(const v1::Object& object) {
@@ -22,6 +43,8 @@ absl::Status ValidateFields(const v1::Object& object) {
                     ".");
   }
   if (!object.type().empty()) VIC_RETURN_IF_ERROR(ValidateObjectName(object.type(), "its type"));
+  if (!object.area().empty()) VIC_RETURN_IF_ERROR(ValidateObjectName(object.area(), "the name of its area"));
+  if (object.has_node()) VIC_RETURN_IF_ERROR(ValidateNode(object.node()));
   if (object.tags_size() > static_cast<int>(kMaxTags))
     return refuse("it has ", object.tags_size(), " tags, and the limit is ", kMaxTags, ".");
   for (const std::string& tag : object.tags()) VIC_RETURN_IF_ERROR(ValidateObjectName(tag, "a tag"));
@@ -95,7 +118,18 @@ uint64_t ObjectBytes(const v1::Object& object) {
   for (const auto* list : {&object.tags(), &object.dependencies()}) {
     for (const std::string& name : *list) text += name.size() + 1 + sizeof(uint64_t);
   }
+  if (!object.area().empty()) text += object.area().size() + 1;
+  if (const v1::Node& node = object.node(); object.has_node())
+    text += kNodeBytes + TextBytes(node) + (node.has_light() ? kNodePartBytes : 0) +
+            (node.has_camera() ? kNodePartBytes : 0);
+  text += 16 * object.attachments_size();
   return RoundUp(text) + RoundUp(object.persistent().size()) + RoundUp(object.transient().size());
+}
+
+glm::dmat3 BasisOf(const v1::Node& node) {
+  glm::dmat3 basis(1);
+  for (int i = 0; i < node.basis_size(); ++i) basis[i / 3][i % 3] = node.basis(i);
+  return basis;
 }
 
 void AddMove(const ItemKey& key, const Pose& pose, v1::Moves& moves) {

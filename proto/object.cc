@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <glm/gtc/quaternion.hpp>
 
 #include "absl/strings/str_cat.h"
 #include "proto/hash.h"
@@ -10,6 +11,16 @@
 
 namespace vicinity {
 namespace {
+
+glm::dquat TurnOf(const Pose& pose) {
+  const auto& [x, y, z, w] = pose.orientation;
+  return glm::normalize(glm::dquat(w, x, y, z));
+}
+
+std::array<float, 4> ToOrientation(const glm::dquat& turn) {
+  const glm::quat narrow(turn);
+  return {narrow.x, narrow.y, narrow.z, narrow.w};
+}
 
 absl::Status CheckRange(double value, double most, const char* what) {
   if (value >= 0 && value <= most) return absl::OkStatus();
@@ -59,6 +70,18 @@ Pose Pose::Normalised() const {
   if (std::abs(square - 1) < 1e-5) return pose;
   for (float& part : pose.orientation) part = static_cast<float>(part / std::sqrt(square));
   return pose;
+}
+
+Pose Pose::ToWorld(const Pose& local) const {
+  if (orientation == Pose().orientation) return {position + local.position, local.orientation};
+  const glm::dquat turn = TurnOf(*this);
+  return {position + turn * local.position, ToOrientation(turn * TurnOf(local))};
+}
+
+Pose Pose::ToLocal(const Pose& world) const {
+  if (orientation == Pose().orientation) return {world.position - position, world.orientation};
+  const glm::dquat back = glm::conjugate(TurnOf(*this));
+  return {back * (world.position - position), ToOrientation(back * TurnOf(world))};
 }
 
 absl::Status ObjectRule::Validate() const {

@@ -36,7 +36,9 @@ enum ObjectField : uint32_t {
   kDependenciesField = 32,
   kPersistentField = 64,
   kTransientField = 128,
-  kAllObjectFields = 255,
+  kAreaField = 256,
+  kNodeField = 512,
+  kAllObjectFields = 1023,
 };
 
 // Does not allocate.
@@ -54,6 +56,10 @@ struct Pose {
   bool valid() const;
   // With an orientation of length 1. Doing it twice changes nothing.
   Pose Normalised() const;
+
+  // The pose that `local` is relative to this one, and the reverse. All must be normalised.
+  Pose ToWorld(const Pose& local) const;
+  Pose ToLocal(const Pose& world) const;
 
   friend bool operator==(const Pose&, const Pose&) = default;
 };

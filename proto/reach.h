@@ -22,6 +22,7 @@ struct Reach {
   uint32_t levels = 0;  // 0 is all.
   double required_radius = 0;
   double lookahead_seconds = 0;
+  bool opens_areas = true;
 
   // Checks what does not depend on the terrain.
   absl::Status Validate() const;

@@ -85,6 +85,8 @@ struct Policy {
   // It runs for clients that have a pool of this kind.
   ItemKind kind{};
   std::function<std::unique_ptr<Interest>()> make_interest;
+  // It runs once for the client, whose claims all viewers wait for, and not for each viewer.
+  bool of_client = false;
 };
 
 }  // namespace vicinity

@@ -111,6 +111,7 @@ void RuleWatch::Changed(const ItemKey& key, const Box& bounds) {
 }
 
 bool RuleWatch::Accepts(const ObjectBody& body) const {
+  if (body.area) return false;
   if (rule_.tags.empty() && rule_.without_tags.empty()) return true;
   const auto has_one_of = [&](const std::vector<std::string>& tags) {
     return std::ranges::find_first_of(tags, body.tags) != tags.end();

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "daemon/store/keys.h"
+#include "proto/area.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
 #include "proto/status_macros.h"
@@ -42,6 +43,9 @@ absl::Status ObjectImport::Add(const v1::ImportedObjects& objects) {
     object.clear_transient();
     if (const absl::Status valid = ValidateObject(object); !valid.ok())
       return {valid.code(), absl::StrCat(AtLine(objects.lines(i)), valid.message())};
+    if (!object.area().empty() || object.has_node())
+      return absl::InvalidArgumentError(AtLine(objects.lines(i)) +
+                                        "Only ImportAreas takes an area or a node.");
     Normalise(object);
     for (const std::string& id : object.dependencies()) needed_.insert(ObjectKey(id));
     std::string key;
@@ -63,6 +67,11 @@ absl::Status ObjectImport::MergeObject(Merge& merge, const ItemKey& key, uint64_
     response.set_unchanged(response.unchanged() + 1);
     if (before.hash() != before.entry->original()) response.set_kept_edits(response.kept_edits() + 1);
     return absl::OkStatus();
+  }
+  if (before.object && !before.object->area().empty() && !force_) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        AtLine(line), "The ", ObjectName(object.id()), " belongs to ", AreaName(before.object->area()),
+        ". Nothing was imported. To replace it, force the import (--force)."));
   }
   if (!object.dependencies().empty() || needed_.contains(key) ||
       (before.object && !before.object->dependencies().empty()))

@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "daemon/stream/groups.h"
+#include "proto/area.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
@@ -12,6 +13,7 @@ namespace vicinity {
 LinkCheck::Node LinkCheck::NodeOf(const v1::Object& object) {
   return {.exists = true,
           .id = object.id(),
+          .area = object.area(),
           .dependency_ids = {object.dependencies().begin(), object.dependencies().end()},
           .dependencies = DependenciesOf(object)};
 }
@@ -58,6 +60,9 @@ std::vector<ItemKey> LinkCheck::DependentsOf(const ItemKey& key) {
 absl::Status LinkCheck::Run() {
   absl::Status status;
   for (size_t i = 0; i < removed_.size() && status.ok(); ++i) status = CheckNotNeeded(removed_[i]);
+  for (const ItemKey& key : enclosed_) {
+    for (const ItemKey& dependent : DependentsOf(key)) status.Update(CheckDependenciesExist(Find(dependent)));
+  }
   // An origin is a line, so the shorter is the earlier.
   std::ranges::stable_sort(linked_, {}, [&](const ItemKey& key) {
     const std::string_view origin = Find(key).origin;
@@ -95,9 +100,12 @@ absl::Status LinkCheck::CheckNotNeeded(const ItemKey& key) {
 
 absl::Status LinkCheck::CheckDependenciesExist(const Node& node) {
   for (const std::string& id : node.dependency_ids) {
-    if (Find(ObjectKey(id)).exists) continue;
-    return absl::FailedPreconditionError(absl::StrCat(node.origin, "The ", ObjectName(node.id), " needs ",
-                                                      ObjectName(id), ", which does not exist."));
+    const Node& needed = Find(ObjectKey(id));
+    if (needed.exists && (needed.area.empty() || needed.area == node.area)) continue;
+    return absl::FailedPreconditionError(absl::StrCat(
+        node.origin, "The ", ObjectName(node.id), " needs ", ObjectName(id),
+        !needed.exists ? ", which does not exist."
+                       : ", and only the objects of " + AreaName(needed.area) + " may need that."));
   }
   return absl::OkStatus();
 }

@@ -20,6 +20,8 @@ class LinkCheck {
   // Each once for an object. An error about `object` begins with `origin`.
   void Put(const ItemKey& key, const v1::Object& object, std::string origin = "");
   void Remove(const ItemKey& key, const std::string& id);
+  // One that has been put may have come into an area.
+  void Enclose(const ItemKey& key) { enclosed_.push_back(key); }
 
   // FailedPrecondition, naming the objects.
   absl::Status Run();
@@ -29,6 +31,7 @@ class LinkCheck {
     bool exists = false;
     std::string id;
     std::string origin;
+    std::string area;
     std::vector<std::string> dependency_ids;
     std::vector<ItemKey> dependencies;
   };
@@ -51,6 +54,7 @@ class LinkCheck {
   absl::flat_hash_map<ItemKey, std::vector<ItemKey>> dependents_;  // Among those that have been put.
   std::vector<ItemKey> linked_;
   std::vector<ItemKey> removed_;
+  std::vector<ItemKey> enclosed_;
   absl::Status error_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "proto/area.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
 
@@ -10,6 +11,12 @@ namespace vicinity {
 void Normalise(v1::Object& object) {
   ToProto(FromProto(object.pose()).Normalised(), *object.mutable_pose());
   if (FromProto(object.half_extents()) == glm::dvec3(0)) object.clear_half_extents();
+  object.clear_attachments();
+  object.clear_revision();
+  if (!object.has_node()) return;
+  v1::Node& node = *object.mutable_node();
+  if (BasisOf(node) == glm::dmat3(1)) node.clear_basis();
+  if (node.has_light()) node.mutable_light()->mutable_color()->set_a(1);
 }
 
 uint64_t StoredHash(const v1::Object& object) {
@@ -17,6 +24,7 @@ uint64_t StoredHash(const v1::Object& object) {
 }
 
 Tile ChunkOf(const v1::Object& object) {
+  if (!object.area().empty()) return Tile::OfArea(AreaKey(object.area()));
   const ObjectBody body = {.radius = object.radius(), .half_extents = FromProto(object.half_extents())};
   return Tile::ChunkAt(body.Level(), FromProto(object.pose().position()));
 }
@@ -28,6 +36,12 @@ std::vector<ItemKey> DependenciesOf(const v1::Object& object) {
   }
   std::ranges::sort(keys);
   keys.erase(std::ranges::unique(keys).begin(), keys.end());
+  return keys;
+}
+
+std::vector<ItemKey> LinksOf(const v1::Object& object) {
+  std::vector<ItemKey> keys = DependenciesOf(object);
+  if (object.node().has_mesh()) keys.push_back(FromProto(object.node().mesh()));
   return keys;
 }
 
@@ -52,6 +66,8 @@ ObjectState ToState(const ItemKey& key, v1::Object object) {
   body->half_extents = FromProto(object.half_extents());
   body->tags.assign(object.tags().begin(), object.tags().end());
   body->has_transient = !object.transient().empty();
+  if (!object.area().empty()) body->area = AreaKey(object.area());
+  if (object.node().has_mesh()) body->mesh = FromProto(object.node().mesh());
   return {key, std::move(body), pose};
 }
 

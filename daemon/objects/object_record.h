@@ -16,6 +16,8 @@ uint64_t StoredHash(const v1::Object& object);
 Tile ChunkOf(const v1::Object& object);
 // Each once, and without the object itself.
 std::vector<ItemKey> DependenciesOf(const v1::Object& object);
+// The same and its mesh, in order.
+std::vector<ItemKey> LinksOf(const v1::Object& object);
 
 ObjectState ToState(const ItemKey& key, v1::Object object);
 // It must exist.

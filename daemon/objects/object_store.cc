@@ -48,8 +48,8 @@ uint64_t RandomId() {
 
 }  // namespace
 
-ObjectStore::ObjectStore(Store& store, std::mutex& write_mutex)
-    : store_(store), write_mutex_(write_mutex), daemon_(RandomId()) {}
+ObjectStore::ObjectStore(Store& store, std::mutex& write_mutex, AreaHooks areas)
+    : store_(store), write_mutex_(write_mutex), areas_(std::move(areas)), daemon_(RandomId()) {}
 
 void ObjectStore::SetListener(const std::string& overlay, Listener listener) {
   const std::lock_guard lock(listeners_mutex_);
@@ -82,6 +82,7 @@ absl::StatusOr<ObjectStore::Live> ObjectStore::ReadUnder(const ObjectTable& tabl
     VIC_ASSIGN_OR_RETURN(stored.object, table.Base().GetObject(key));
   }
   if (!stored.object) return Live{{.key = key}};
+  if (stored.entry) table.Refresh(key, *stored.object);
   return Live{ToState(key, *std::move(stored.object)), stored.entry ? stored.entry->stamp() : 0};
 }
 
@@ -107,7 +108,9 @@ void ObjectStore::MergeLive(const ObjectTable& table, const PageRequest& request
   for (const Tile& tile : request.tiles) sizes.emplace(tile.level, tile.shift);
   const auto asked_for = [&](const Live& live) {
     return std::ranges::any_of(sizes, [&](const auto& size) {
-      return tiles.contains(Tile::ChunkAt(size.first, live.pose.position).Within(size.second)) &&
+      // No move takes an object into another area.
+      return size.first != kAreaLevel &&
+             tiles.contains(Tile::ChunkAt(size.first, live.pose.position).Within(size.second)) &&
              live.body->Level() == size.first;
     });
   };
@@ -175,6 +178,7 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
   const int count = CountMoves(request.moves());
   std::vector<ObjectState> moved;
   moved.reserve(count);
+  absl::StatusOr<std::shared_ptr<const AreaView>> areas = nullptr;
   absl::Status status;
   constexpr int kBlock = 32;
   for (int i = 0; i < count; ++i) {
@@ -190,7 +194,14 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
     Live& live = found->second;
     live.used = now;
     const uint64_t first_stamp = request.stamps().empty() ? 0 : request.stamps(i);
-    const Pose pose = PoseAt(request.moves(), i).Normalised();
+    Pose pose = PoseAt(request.moves(), i).Normalised();
+    if (live.body->area) {
+      if (areas.ok() && *areas == nullptr) areas = areas_.view(overlay);
+      status.Update(areas.status());
+      const PlacedArea* area = areas.ok() ? (*areas)->Find(*live.body->area) : nullptr;
+      if (area == nullptr) continue;
+      pose = area->pose.ToLocal(pose).Normalised();
+    }
     if ((first_stamp != 0 && live.stamp > first_stamp) ||
         (first_stamp == 0 && pose == live.pose && !live.unstored))
       continue;

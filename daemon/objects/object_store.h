@@ -4,12 +4,14 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <shared_mutex>
 #include <span>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "daemon/objects/object_table.h"
+#include "daemon/space/area_view.h"
 #include "vicinity/v1/edit.pb.h"
 
 namespace vicinity {
@@ -27,8 +29,15 @@ class ObjectStore {
   // Is told how many slices the pass would have if all overlays had as many as this one.
   using Pause = std::function<void(size_t slices)>;
 
+  // What it needs of the world for the objects of areas.
+  struct AreaHooks {
+    std::function<absl::StatusOr<std::shared_ptr<const AreaView>>(const std::string& overlay)> view;
+    // Writes the batch durably, and with it that these areas are modified.
+    std::function<absl::Status(const std::string& overlay, const std::set<std::string>& areas, Batch)> write;
+  };
+
   // `write_mutex` is that of all who change the store.
-  ObjectStore(Store& store, std::mutex& write_mutex);
+  ObjectStore(Store& store, std::mutex& write_mutex, AreaHooks areas);
 
   // One for each overlay. Null removes it. Never waits for long.
   void SetListener(const std::string& overlay, Listener listener);
@@ -106,6 +115,7 @@ class ObjectStore {
 
   Store& store_;
   std::mutex& write_mutex_;
+  const AreaHooks areas_;
   const uint64_t daemon_;
   // Shared by page reads, so that a move is either in a read's snapshot or still in memory when it ends.
   std::shared_timed_mutex reading_;

@@ -19,9 +19,9 @@ std::string PlaceOf(const std::string& overlay, const ItemKey& key, const store:
   return ObjectPlaceKey(overlay, static_cast<int>(entry.level()), entry.chunk(), key);
 }
 
-// The base counts its objects, and an overlay all that it has edited.
+// The base counts its objects that are in no area, and an overlay all that it has edited.
 bool Counts(const std::string& overlay, const StoredObject& stored) {
-  return overlay == kBaseOverlay ? stored.object.has_value() : stored.entry.has_value();
+  return overlay == kBaseOverlay ? stored.object && stored.object->area().empty() : stored.entry.has_value();
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ absl::Status ObjectTable::Damaged() const {
 absl::StatusOr<store::ObjectSummary> ObjectTable::Summary() const {
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, snapshot_->Get(ObjectSummaryKey(overlay_)));
   store::ObjectSummary summary;
-  if (bytes && (!Parse(*bytes, summary) || summary.levels() >> kChunkLevels != 0)) return Damaged();
+  if (bytes && (!Parse(*bytes, summary) || summary.levels() >> kAreaLevel > 1)) return Damaged();
   return summary;
 }
 
@@ -69,8 +69,21 @@ absl::StatusOr<std::optional<v1::Object>> ObjectTable::GetObject(const ItemKey& 
   VIC_ASSIGN_OR_RETURN(StoredObject stored, Get(key));
   if (!stored.entry && !is_base()) {
     VIC_ASSIGN_OR_RETURN(stored, Base().Get(key));
+  } else if (stored.object) {
+    Refresh(key, *stored.object);
   }
   return std::move(stored.object);
+}
+
+void ObjectTable::Refresh(const ItemKey& key, v1::Object& object) const {
+  if (is_base() || !object.node().imported()) return;
+  const std::optional<v1::Object> under = Base().GetObject(key).value_or(std::nullopt);
+  if (!under || !under->has_node() || under->node().SerializeAsString() == object.node().SerializeAsString())
+    return;
+  *object.mutable_node() = under->node();
+  object.mutable_node()->set_imported(true);
+  *object.mutable_half_extents() = under->half_extents();
+  Normalise(object);
 }
 
 absl::StatusOr<StoredObject> ObjectTable::Read(const ItemKey& key, std::string_view entry_bytes) const {
@@ -104,8 +117,9 @@ absl::Status ObjectTable::ForEachIn(const Tile& tile,
   return snapshot_->Scan(ChunkPrefix(overlay_, tile.level, first), ChunkPrefix(overlay_, tile.level, last),
                          [&](std::string_view place, std::string_view bytes) {
                            v1::Object object;
-                           return Parse(bytes, object) ? visit(TrailingObjectKey(place), std::move(object))
-                                                       : Damaged();
+                           if (!Parse(bytes, object)) return Damaged();
+                           Refresh(TrailingObjectKey(place), object);
+                           return visit(TrailingObjectKey(place), std::move(object));
                          });
 }
 
@@ -120,13 +134,13 @@ void RewriteObject(const std::string& overlay, const ItemKey& key, const StoredO
     summary.set_levels(summary.levels() | 1U << chunk.level);
     place = PlaceOf(overlay, key, *after.entry);
     sink(place, after.object->SerializeAsString());
-    links = DependenciesOf(*after.object);
+    links = LinksOf(*after.object);
   }
   std::vector<ItemKey> old_links;
   if (before.object && before.entry) {
     if (std::string old = PlaceOf(overlay, key, *before.entry); old != place)
       sink(std::move(old), std::nullopt);
-    old_links = DependenciesOf(*before.object);
+    old_links = LinksOf(*before.object);
   }
   for (const ItemKey& target : links) {
     if (!std::ranges::binary_search(old_links, target)) sink(ObjectLinkKey(overlay, target, key), "");
@@ -183,6 +197,7 @@ absl::Status ObjectWriter::PutMoved(const ItemKey& key, v1::Object object, uint6
     before.entry.emplace().set_level(filed->chunk.level);
     before.entry->set_chunk(filed->chunk.Order().first);
     *before.object.emplace().mutable_dependencies() = object.dependencies();
+    before.object->set_area(object.area());
   } else {
     VIC_ASSIGN_OR_RETURN(before, table_.GetForReplacing(key));
     VIC_ASSIGN_OR_RETURN(const uint64_t original, OriginalOf(key, before));

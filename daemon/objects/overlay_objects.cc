@@ -29,6 +29,7 @@ absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& ba
   VIC_RETURN_IF_ERROR(overlay.ForEach([&](const ItemKey& key, StoredObject stored) {
     const absl::StatusOr<StoredObject> under = overlay.Base().Get(key);
     if (!under.ok()) return under.status();
+    if (stored.object) overlay.Refresh(key, *stored.object);
     const uint64_t hash = stored.hash();
     const v1::ObjectEdit edit = ToEdit(std::move(stored));
     if (under->hash() != edit.original() && under->hash() != hash) conflicts.push_back(edit.object().id());

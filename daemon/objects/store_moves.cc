@@ -98,11 +98,16 @@ absl::Status ObjectStore::WriteMoves(const std::string& overlay, std::span<const
   if (moves.empty()) return absl::OkStatus();
   Batch batch;
   VIC_ASSIGN_OR_RETURN(ObjectWriter writer, ObjectWriter::Start(Table(overlay), batch));
-  for (Live& live : moves)
-    VIC_RETURN_IF_ERROR(writer.PutMoved(live.key, ToObject(live), live.stamp, live.filed));
+  std::set<std::string> areas;
+  for (Live& live : moves) {
+    v1::Object object = ToObject(live);
+    if (live.body->area) areas.insert(object.area());
+    VIC_RETURN_IF_ERROR(writer.PutMoved(live.key, std::move(object), live.stamp, live.filed));
+  }
   if (writer.Finish()) {
     VIC_RETURN_IF_ERROR(TouchOverlayRecord(store_, overlay, batch));
-    VIC_RETURN_IF_ERROR(store_.Write(batch, Store::Durability::kDurable));
+    VIC_RETURN_IF_ERROR(areas.empty() ? store_.Write(batch, Store::Durability::kDurable)
+                                      : areas_.write(overlay, areas, std::move(batch)));
   }
 
   const std::lock_guard lock(mutex_);

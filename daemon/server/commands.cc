@@ -40,7 +40,8 @@ absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const TerrainView* 
                              .circle = message.shape() == v1::SHAPE_CIRCLE,
                              .levels = message.levels(),
                              .required_radius = message.required_radius(),
-                             .lookahead_seconds = message.lookahead_seconds()},
+                             .lookahead_seconds = message.lookahead_seconds(),
+                             .opens_areas = !message.ignores_areas()},
                    .zoom = message.zoom() == 0 ? 1 : message.zoom()};
   if (!(viewer.zoom >= 1 / kMaxZoom && viewer.zoom <= kMaxZoom))
     return absl::InvalidArgumentError(
@@ -143,6 +144,32 @@ absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Roo
     read[kind] += {room.slots(), std::min(room.bytes(), kMaxItemBytes)};
   }
   return read;
+}
+
+AssetFilter ReadFilter(const v1::Hello& hello) {
+  if (!hello.has_assets()) return {};
+  return {std::vector<std::string>(hello.assets().tags().begin(), hello.assets().tags().end())};
+}
+
+absl::Status ApplyAreaCommand(const v1::Command& command, AreaFeed& areas) {
+  if (command.controls().empty() && command.groups().empty()) return absl::OkStatus();
+  AreaGate& gate = areas.gate();
+  for (const v1::AreaControl& control : command.controls()) {
+    if (!v1::AreaControl::Mode_IsValid(control.mode()) || control.area().kind() != v1::KIND_AREA)
+      return absl::InvalidArgumentError("A control needs the key of an area, and a known mode.");
+    gate.SetMode(FromProto(control.area()), static_cast<AreaMode>(control.mode()));
+  }
+  for (const v1::AreaGroup& group : command.groups()) {
+    VIC_RETURN_IF_ERROR(ValidateObjectName(group.name(), "A group's name"));
+    gate.SetGroup(group.name(), !group.off());
+  }
+  if (gate.controlled() > kMaxControlledAreas || gate.groups_off() > kMaxGroupsOff) {
+    return absl::InvalidArgumentError(absl::StrCat("A client may control at most ", kMaxControlledAreas,
+                                                   " areas, and have at most ", kMaxGroupsOff,
+                                                   " groups off."));
+  }
+  areas.GateChanged();
+  return absl::OkStatus();
 }
 
 absl::Status ApplyCommand(const v1::Command& command, const TerrainView* terrain, ClientStream& stream) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "daemon/server/world_source.h"
+#include "daemon/stream/area_feed.h"
 #include "vicinity/v1/stream.pb.h"
 
 namespace vicinity {
@@ -22,7 +23,11 @@ absl::Status ReadHeld(const v1::Resume& resume, Brought& brought);
 absl::StatusOr<std::vector<uint32_t>> ReadLayers(const v1::Resume& resume, const TerrainView* terrain);
 absl::StatusOr<Rooms> ReadRooms(const google::protobuf::RepeatedPtrField<v1::Room>& rooms);
 
-// Applies all but the command's Resume. `terrain` may be null.
+AssetFilter ReadFilter(const v1::Hello& hello);
+
+// Applies its controls and groups.
+absl::Status ApplyAreaCommand(const v1::Command& command, AreaFeed& areas);
+// Applies all but those and its Resume. `terrain` may be null.
 absl::Status ApplyCommand(const v1::Command& command, const TerrainView* terrain, ClientStream& stream);
 
 }  // namespace vicinity

@@ -2,6 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "daemon/areas/area_import.h"
+#include "daemon/areas/area_reader.h"
 #include "daemon/objects/object_import.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
@@ -64,6 +66,22 @@ absl::Status Import(World& world, ServerContext& context, ServerReader<v1::Impor
   return absl::CancelledError("The import ended without a commit, so no object has changed.");
 }
 
+absl::Status Import(World& world, ServerContext& context, ServerReader<v1::ImportAreasRequest>& reader,
+                    v1::ImportAreasResponse& response) {
+  v1::ImportAreasRequest request;
+  if (!reader.Read(&request) || !request.has_start())
+    return absl::InvalidArgumentError("An import must begin with `start`.");
+  VIC_ASSIGN_OR_RETURN(const auto import, AreaImport::Start(world, request.start()));
+  while (reader.Read(&request)) {
+    if (request.has_commit()) {
+      VIC_ASSIGN_OR_RETURN(response, import->Commit([&] { return context.IsCancelled(); }));
+      return absl::OkStatus();
+    }
+    VIC_RETURN_IF_ERROR(import->Add(std::exchange(request, {})));
+  }
+  return absl::CancelledError("The import ended without a commit, so no area has changed.");
+}
+
 absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyRequest>& reader) {
   std::vector<v1::ApplyRequest> requests;
   // The limit is on samples and masks. This leaves room for the fields around them.
@@ -100,6 +118,30 @@ class EditService final : public v1::Edit::Service {
       os::TrimMemory();
       return status;
     });
+  }
+
+  grpc::Status ImportAreas(ServerContext* context, ServerReader<v1::ImportAreasRequest>* reader,
+                           v1::ImportAreasResponse* response) override {
+    return Serve([&] {
+      absl::Status status = Import(world_, *context, *reader, *response);
+      os::TrimMemory();
+      return status;
+    });
+  }
+
+  grpc::Status ListAreas(ServerContext*, const v1::ListAreasRequest* request,
+                         ServerWriter<v1::ListAreasResponse>* writer) override {
+    return Serve([&] { return vicinity::ListAreas(world_, *request, Sender(*writer)); });
+  }
+
+  grpc::Status ReadArea(ServerContext*, const v1::ReadAreaRequest* request,
+                        ServerWriter<v1::ReadAreaResponse>* writer) override {
+    return Serve([&] { return vicinity::ReadArea(world_, *request, Sender(*writer)); });
+  }
+
+  grpc::Status ReadAsset(ServerContext*, const v1::ItemKey* request,
+                         ServerWriter<v1::ReadAssetResponse>* writer) override {
+    return Serve([&] { return vicinity::ReadAsset(world_.store(), *request, Sender(*writer)); });
   }
 
   grpc::Status MoveObjects(ServerContext*, const v1::MoveObjectsRequest* request,

@@ -88,6 +88,28 @@ void ResponseWriter::HasObjects() {
   Append();
 }
 
+void ResponseWriter::HasAreas() {
+  NewOp().set_has_areas(true);
+  Append();
+}
+
+v1::AreaStatus ToProto(const AreaStatus& status) {
+  constexpr size_t kErrorBytes = 1024;
+  v1::AreaStatus message;
+  message.set_name(status.name);
+  message.set_state(status.open            ? v1::AREA_STATE_OPEN
+                    : status.error.empty() ? v1::AREA_STATE_LOADING
+                                           : v1::AREA_STATE_ERROR);
+  message.set_error(PlainText(status.error, kErrorBytes));
+  return message;
+}
+
+void ResponseWriter::PendingAreas(std::span<const AreaStatus> areas) {
+  v1::PendingAreas& op = *NewOp().mutable_pending_areas();
+  for (const AreaStatus& status : areas) *op.add_areas() = ToProto(status);
+  Append();
+}
+
 void ResponseWriter::Fragment(Ticket ticket, uint32_t part, const Payload& payload) {
   EndMoves();
   v1::Fragment fields;

@@ -4,10 +4,13 @@
 #include <vector>
 
 #include "daemon/server/metrics.h"
+#include "daemon/stream/area_feed.h"
 #include "daemon/stream/item.h"
 #include "vicinity/v1/stream.pb.h"
 
 namespace vicinity {
+
+v1::AreaStatus ToProto(const AreaStatus& status);
 
 // Serialises ops into one StreamResponse, as a list of buffers. Payloads are not copied into it: a message is
 // valid Protobuf however it is cut up, so each stays a buffer of its own, shared with the cache.
@@ -17,6 +20,8 @@ class ResponseWriter final : public Output {
 
   void Welcome(const v1::Welcome& welcome);
   void HasObjects();
+  void HasAreas();
+  void PendingAreas(std::span<const AreaStatus> areas);
   // For the Bounds that follow.
   void SetCommand(uint64_t number) { command_ = number; }
 

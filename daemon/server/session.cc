@@ -25,6 +25,8 @@ absl::Status Session::Receive(const v1::StreamRequest& request) {
   if (request.has_switch_overlay()) return Open(request.switch_overlay().overlay());
   if (!request.has_hello()) return absl::OkStatus();  // Something that a later version added.
   VIC_RETURN_IF_ERROR(CheckProtocolVersion(request.hello().protocol_version(), kProtocolVersion));
+  if (request.hello().assets().tags_size() > static_cast<int>(kMaxTags))
+    return absl::InvalidArgumentError("A client may list at most 64 asset tags.");
   hello_ = request.hello();
   if (IsScratch(hello_->scratch())) scratch_client_ = services_.world.AddClient(hello_->scratch());
   return Open(hello_->overlay());
@@ -65,7 +67,7 @@ void Session::Restart() {
   welcome_due_ = view_ != nullptr;
   if (welcome_due_) ++epoch_;
   brought_ = {};
-  told_of_objects_ = more_due_ = false;
+  told_of_objects_ = told_of_areas_ = more_due_ = false;
   source_.reset();
   prefetch_.reset();
 }
@@ -80,7 +82,7 @@ bool Session::ViewChanged(const ViewChange& change) {
     return true;
   }
   view_ = change.view;
-  if (source_ != nullptr) source_->Update(view_->terrain, *change.regions);
+  if (source_ != nullptr) source_->Update(*view_, *change.regions);
   return true;
 }
 
@@ -106,6 +108,7 @@ absl::Status Session::ReceiveCommand(const v1::Command& command) {
   }
   more_due_ = command.more();
   writer_.SetCommand(command.number());
+  VIC_RETURN_IF_ERROR(ApplyAreaCommand(command, source_->areas()));
   return ApplyCommand(command, view_->terrain.get(), source_->stream());
 }
 
@@ -115,8 +118,8 @@ absl::Status Session::ReceiveResume(const v1::Resume& resume) {
   VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, view_->terrain.get()));
   VIC_ASSIGN_OR_RETURN(const Rooms retiring, ReadRooms(resume.retiring()));
   source_ = std::make_shared<WorldSource>(
-      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()),
-      view_->edits.overlay, services_, on_work_);
+      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), *view_,
+      ReadFilter(*hello_), services_, on_work_);
   const Brought brought = std::exchange(brought_, {});
   source_->stream().Resume(brought.held, retiring);
   for (const auto& [key, viewers] : brought.holders) source_->stream().ResumeHolders(key, viewers);
@@ -128,6 +131,7 @@ std::vector<Payload> Session::NextResponse() {
   if (writer_.empty() && source_ != nullptr && !more_due_) {
     has_objects_ |= source_->has_objects();
     if (has_objects_ && !std::exchange(told_of_objects_, true)) writer_.HasObjects();
+    if (source_->has_areas() && !std::exchange(told_of_areas_, true)) writer_.HasAreas();
     source_->Step(kResponseBytes, writer_);
     Prefetch();
   }
@@ -166,6 +170,8 @@ v1::ClientStatus Session::Status() const {
   status.set_prefetching(prefetch_ != nullptr && (prefetch_->running || prefetch_->more));
   status.set_queued(stream.progress().queued);
   status.set_unplaced(stream.progress().unplaced);
+  for (const AreaStatus& area : source_->areas().Statuses(/*open_too=*/true))
+    *status.add_areas() = ToProto(area);
   stream.viewers().ForEach([&](const Viewer& viewer) {
     v1::ViewerStatus& message = *status.add_viewers();
     message.set_name(viewer.name);

@@ -66,6 +66,7 @@ class Session {
   std::shared_ptr<const View> view_;  // Null if `overlay_` is.
   Brought brought_;
   bool told_of_objects_ = false;
+  bool told_of_areas_ = false;
   bool more_due_ = false;                // See Command.more.
   std::shared_ptr<WorldSource> source_;  // Null until the client has resumed.
 

@@ -1,6 +1,8 @@
 #include "daemon/server/world_source.h"
 
+#include "daemon/areas/asset_table.h"
 #include "daemon/interest/terrain_policy.h"
+#include "proto/asset_codec.h"
 #include "proto/status_macros.h"
 #include "proto/strip_codec.h"
 
@@ -13,12 +15,18 @@ std::optional<Grid> GridOf(const TerrainView* terrain) {
   return terrain == nullptr ? std::nullopt : std::optional(terrain->grid());
 }
 
-std::vector<Policy> PoliciesFor(const TerrainView* terrain, const ObjectFeed& objects) {
-  if (terrain == nullptr) return {objects.policy()};
-  return {TerrainPolicy(terrain->grid()), objects.policy()};
+std::vector<Policy> PoliciesFor(const TerrainView* terrain, const ObjectFeed& objects, AreaFeed& areas) {
+  std::vector<Policy> policies = areas.policies();
+  policies.push_back(objects.policy());
+  if (terrain != nullptr) policies.push_back(areas.WithAttachments(TerrainPolicy(terrain->grid())));
+  return policies;
 }
 
 absl::StatusOr<Payload> Unencode(const std::string& encoded) {
+  if (IsAssetPart(encoded)) {
+    VIC_ASSIGN_OR_RETURN(std::string data, DecodeAssetPart(encoded));
+    return std::make_shared<const std::string>(std::move(data));
+  }
   const StripShape shape = ReadStripShape(encoded).value_or(StripShape{});
   std::string rows(shape.bytes(), '\0');
   std::vector<std::byte> scratch(StripScratchBytes(shape));
@@ -65,14 +73,16 @@ Lookup ClientView::Describe(const TerrainView& view, const RegionId& id) const {
   return vicinity::Describe(view.format(), record, layers_);
 }
 
-WorldSource::WorldSource(std::shared_ptr<ClientView> view, const std::string& overlay,
+WorldSource::WorldSource(std::shared_ptr<ClientView> view, const View& world, AssetFilter filter,
                          const Services& services, std::function<void()> on_answer)
     : view_(std::move(view)),
       services_(services),
       on_answer_(std::move(on_answer)),
-      feed_(services.objects.SpaceOf(overlay), GridOf(view_->terrain().get()), [this] { Wake(); }),
-      stream_(PoliciesFor(view_->terrain().get(), feed_), *this, &feed_) {
-  feed_.Attach(stream_);
+      feed_(services.objects.SpaceOf(world.edits.overlay), GridOf(view_->terrain().get()),
+            [this] { Wake(); }),
+      areas_(feed_, world.areas, std::move(filter), GridOf(view_->terrain().get()), [this] { Wake(); }),
+      stream_(PoliciesFor(view_->terrain().get(), feed_, areas_), *this, &areas_) {
+  areas_.Attach(stream_);
 }
 
 WorldSource::~WorldSource() { view_->SetTerrain(nullptr); }
@@ -87,10 +97,15 @@ void WorldSource::Wake() {
   });
 }
 
-void WorldSource::Step(size_t budget_bytes, Output& output) {
+void WorldSource::Step(size_t budget_bytes, ResponseWriter& output) {
   for (const absl::Status& failure : feed_.TakeFailures()) output.Fail({.kind = ItemKind::kObject}, failure);
   const Time now = std::chrono::steady_clock::now();
-  stream_.Step(now, budget_bytes, output);
+  stream_.Step(now, budget_bytes, output, [&] {
+    // The first is sent even if it is empty, as the client may have one from an earlier connection.
+    if (!has_areas() && !pending_) return;
+    std::vector<AreaStatus> pending = areas_.Statuses(/*open_too=*/false);
+    if (pending != pending_) output.PendingAreas(pending_.emplace(std::move(pending)));
+  });
   const Time next = stream_.NextStep().value_or(Time::max());
   if (next >= alarm_) return;
   alarm_ = next;
@@ -121,9 +136,11 @@ void WorldSource::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   using Lookups = std::vector<std::optional<Lookup>>;
   const std::shared_ptr<const TerrainView> terrain = view_->terrain();
   auto [work, done] = Ask<Lookups>(
-      [view = view_, terrain, keys] {
+      [view = view_, terrain, keys, &store = services_.world.store()] {
         Lookups lookups;
-        for (const ItemKey& key : keys) lookups.push_back(view->DescribeQuickly(terrain.get(), key));
+        for (const ItemKey& key : keys)
+          lookups.push_back(key.kind == ItemKind::kAsset ? DescribeAsset(store, key)
+                                                         : view->DescribeQuickly(terrain.get(), key));
         return lookups;
       },
       [ticket, terrain](WorldSource& self, const Lookups& lookups) {
@@ -156,8 +173,9 @@ void WorldSource::Read(Ticket ticket, std::vector<ContentHash> hashes) {
   services_.loop.Offload(std::move(work), std::move(done));
 }
 
-void WorldSource::Update(std::shared_ptr<const TerrainView> terrain, std::span<const RegionId> regions) {
-  view_->SetTerrain(std::move(terrain));
+void WorldSource::Update(const View& world, std::span<const RegionId> regions) {
+  view_->SetTerrain(world.terrain);
+  areas_.SetView(world.areas);
   for (const RegionId& id : regions) stream_.Invalidate(id.key());
 }
 

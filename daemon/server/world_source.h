@@ -9,7 +9,9 @@
 #include "daemon/server/loop.h"
 #include "daemon/server/metrics.h"
 #include "daemon/server/object_hub.h"
+#include "daemon/server/response_writer.h"
 #include "daemon/store/payload_cache.h"
+#include "daemon/stream/area_feed.h"
 #include "daemon/stream/client_stream.h"
 #include "daemon/stream/object_feed.h"
 #include "daemon/world/world.h"
@@ -58,20 +60,22 @@ class ClientView {
 class WorldSource final : public Source, public std::enable_shared_from_this<WorldSource> {
  public:
   // `on_answer` runs each time the stream has been given an answer, and so has cause to step.
-  WorldSource(std::shared_ptr<ClientView> view, const std::string& overlay, const Services& services,
-              std::function<void()> on_answer);
+  WorldSource(std::shared_ptr<ClientView> view, const View& world, AssetFilter filter,
+              const Services& services, std::function<void()> on_answer);
   ~WorldSource() override;
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
   void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
-  // The terrain has changed within `regions`.
-  void Update(std::shared_ptr<const TerrainView> terrain, std::span<const RegionId> regions);
+  // The areas may have changed, and the terrain within `regions`.
+  void Update(const View& world, std::span<const RegionId> regions);
 
   // Steps the stream, and sees to it that `on_answer` runs when time alone calls for another step.
-  void Step(size_t budget_bytes, Output& output);
+  void Step(size_t budget_bytes, ResponseWriter& output);
 
   ClientStream& stream() { return stream_; }
-  bool has_objects() const { return feed_.space().has_objects(); }
+  bool has_objects() const { return feed_.space().has_objects() || has_areas(); }
+  bool has_areas() const { return !areas_.view().empty(); }
+  AreaFeed& areas() { return areas_; }
   std::shared_ptr<const ClientView> view() const { return view_; }
   bool busy() const { return unanswered_ > 0 || wake_posted_ || stream_.WorldPending(); }
 
@@ -91,8 +95,10 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   bool wake_posted_ = false;
   Time alarm_ = Time::max();
   ObjectFeed feed_;
+  AreaFeed areas_;
   ClientStream stream_;
   size_t unanswered_ = 0;
+  std::optional<std::vector<AreaStatus>> pending_;  // As last sent.
 };
 
 }  // namespace vicinity

@@ -5,11 +5,14 @@
 #include <utility>
 
 #include "proto/box.h"
+#include "proto/item_key.h"
 
 namespace vicinity {
 
 inline constexpr double kChunkMetres = 64;
 inline constexpr int kChunkLevels = 16;
+// A further level, which is no part of the map. Each of its chunks holds the objects of one area.
+inline constexpr int kAreaLevel = kChunkLevels;
 
 // Each level's chunks are four times as wide as the last's.
 inline double ChunkMetres(int level) { return kChunkMetres * static_cast<double>(int64_t{1} << 2 * level); }
@@ -29,6 +32,9 @@ struct Tile {
   uint32_t z = 0;
 
   static Tile ChunkAt(int level, const glm::dvec3& position);
+  static Tile OfArea(const ItemKey& area) {
+    return {kAreaLevel, 0, static_cast<uint32_t>(area.high >> 32), static_cast<uint32_t>(area.high)};
+  }
 
   // For a chunk: the tile with this shift that it lies in.
   Tile Within(int tile_shift) const {

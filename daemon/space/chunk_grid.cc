@@ -35,7 +35,7 @@ void ChunkGrid::Remove(ObjectNode& node) {
 
 void ChunkGrid::Move(ObjectNode& node) {
   node.bounds = node.body->BoundsAt(node.pose);
-  const Tile chunk = Tile::ChunkAt(node.filed_in.level, node.pose.position);
+  const Tile chunk = node.in_area() ? node.filed_in : Tile::ChunkAt(node.filed_in.level, node.pose.position);
   if (!node.moving || chunk != node.filed_in) {
     Remove(node);
     return File(node, chunk, true);

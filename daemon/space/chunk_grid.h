@@ -32,6 +32,9 @@ struct ObjectNode : ObjectState {
     void* note = nullptr;
   };
 
+  // While it has a body.
+  bool in_area() const { return filed_in.level == kAreaLevel; }
+
   // Whether it has been read. If so and `error` is fine, a null `body` means that there is no such object.
   bool known = false;
   absl::Status error;
@@ -87,7 +90,7 @@ class ChunkGrid {
 
   void File(ObjectNode& node, const Tile& chunk, bool moving);
 
-  std::array<absl::node_hash_map<Tile, Chunk>, kChunkLevels> levels_;
+  std::array<absl::node_hash_map<Tile, Chunk>, kAreaLevel + 1> levels_;
   absl::flat_hash_set<Tile> busy_;  // Includes the chunks with moving objects.
   size_t objects_ = 0;
 };

@@ -55,6 +55,12 @@ class ObjectSpace {
 
   // An empty box ends the watch, which must come before the watcher's end.
   void Watch(Watcher& watcher, const Box& box, const Ring& ring = {});
+  // The same for the objects of one area.
+  void Pin(Watcher& watcher, const ItemKey& area) {
+    tiles_.Pin(watcher, Tile::OfArea(area));
+    Ask();
+  }
+  void Unpin(Watcher& watcher, const ItemKey& area) { tiles_.Unpin(watcher, Tile::OfArea(area)); }
   // The node lasts until Forget().
   const ObjectNode& Listen(const ItemKey& key, ObjectListener& listener);
   void Forget(const ItemKey& key, ObjectListener& listener);

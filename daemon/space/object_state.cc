@@ -5,7 +5,9 @@
 
 namespace vicinity {
 
-int ObjectBody::Level() const { return ChunkLevelFor(radius + glm::length(half_extents)); }
+int ObjectBody::Level() const {
+  return area ? kAreaLevel : ChunkLevelFor(radius + glm::length(half_extents));
+}
 
 Box ObjectBody::BoundsAt(const Pose& pose) const {
   glm::dvec3 reach(radius);

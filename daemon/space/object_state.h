@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,10 +24,15 @@ struct ObjectBody {
   glm::dvec3 half_extents{0};
   std::vector<std::string> tags;
   bool has_transient = false;
+  // In an area, its pose is relative to the mark. `description` names neither of these.
+  std::optional<ItemKey> area;
+  std::optional<ItemKey> mesh;
 };
 
 struct ObjectState {
-  Tile chunk() const { return Tile::ChunkAt(body->Level(), pose.position); }
+  Tile chunk() const {
+    return body->area ? Tile::OfArea(*body->area) : Tile::ChunkAt(body->Level(), pose.position);
+  }
 
   ItemKey key;
   std::shared_ptr<const ObjectBody> body;  // Null if there is no such object.

@@ -13,17 +13,32 @@ constexpr int64_t kTilesAcross = 20;
 void TileTable::Watch(Watcher& watcher, const Box& box, const Ring& ring) {
   const bool watched = std::exchange(watcher.box_, box) != Box{};
   if (!watched && box == Box{}) return;
-  if (!watched) {
-    if (free_seats_.empty()) {
-      free_seats_.push_back(static_cast<uint32_t>(seats_.size()));
-      seats_.emplace_back();
-    }
-    watcher.seat_ = free_seats_.back();
-    free_seats_.pop_back();
-  }
+  if (!watched) TakeSeat(watcher);
   Retile(watcher);
   seats_[watcher.seat_] = {ring, box != Box{} ? &watcher : nullptr};
   if (box == Box{}) free_seats_.push_back(watcher.seat_);
+}
+
+void TileTable::Pin(Watcher& watcher, const Tile& chunk) {
+  TakeSeat(watcher);
+  seats_[watcher.seat_] = {{.inner = kInfinity}, &watcher};
+  watcher.tiles_[kAreaLevel] = TileRange::ChunksOf(chunk);
+  Join(chunk, watcher);
+}
+
+void TileTable::Unpin(Watcher& watcher, const Tile& chunk) {
+  Leave(chunk, watcher);
+  seats_[watcher.seat_] = {};
+  free_seats_.push_back(watcher.seat_);
+}
+
+void TileTable::TakeSeat(Watcher& watcher) {
+  if (free_seats_.empty()) {
+    free_seats_.push_back(static_cast<uint32_t>(seats_.size()));
+    seats_.emplace_back();
+  }
+  watcher.seat_ = free_seats_.back();
+  free_seats_.pop_back();
 }
 
 void TileTable::Retile(Watcher& watcher) {
@@ -43,6 +58,7 @@ void TileTable::Retile(Watcher& watcher) {
 }
 
 void TileTable::AddLevels(uint32_t levels) {
+  levels &= ~(1U << kAreaLevel);
   if ((levels & ~levels_) == 0) return;
   levels_ |= levels;
   for (const Seat& seat : seats_) {

@@ -36,9 +36,9 @@ class Watcher {
  private:
   friend class TileTable;
   Box box_;
-  std::array<TileRange, kChunkLevels> tiles_;
+  std::array<TileRange, kAreaLevel + 1> tiles_;
   size_t unread_ = 0;
-  uint32_t seat_ = 0;  // While it has a box.
+  uint32_t seat_ = 0;  // While it has a box or a pin.
 };
 
 // Which tiles are in memory or on their way, and who watches each. Tiles of different sizes may overlap. Loop
@@ -47,6 +47,9 @@ class TileTable {
  public:
   // An empty box ends the watch.
   void Watch(Watcher& watcher, const Box& box, const Ring& ring);
+  // For a watcher of one area's chunk and nothing else. It hears of no moves.
+  void Pin(Watcher& watcher, const Tile& chunk);
+  void Unpin(Watcher& watcher, const Tile& chunk);
   // Bit n: level n has objects. Level 0 is always watched.
   void AddLevels(uint32_t levels);
 
@@ -102,14 +105,15 @@ class TileTable {
       if (found != tiles_.end()) visit(found->second);
     }
   }
+  void TakeSeat(Watcher& watcher);
   void Retile(Watcher& watcher);
   void Join(const Tile& tile, Watcher& watcher);
   void Leave(const Tile& tile, Watcher& watcher);
 
   absl::flat_hash_map<Tile, Record> tiles_;
   // For each level, how many tiles there are with each shift, and a bit for each shift that has any.
-  std::array<std::array<uint32_t, Tile::kWholeLevel + 1>, kChunkLevels> counts_{};
-  std::array<uint64_t, kChunkLevels> shifts_{};
+  std::array<std::array<uint32_t, Tile::kWholeLevel + 1>, kAreaLevel + 1> counts_{};
+  std::array<uint64_t, kAreaLevel + 1> shifts_{};
   uint32_t levels_ = 1;
   std::vector<Seat> seats_;
   std::vector<uint32_t> free_seats_;

@@ -48,6 +48,25 @@ std::string RegionKey(uint64_t generation, const RegionId& id) {
   return WithRegion(GenerationPrefix(generation), id);
 }
 
+std::string AreaRecordKey(std::string_view name) { return Prefix(kBaseOverlay, 'a').append(name); }
+
+std::string AssetRecordKey(const std::optional<ItemKey>& asset) {
+  return asset ? WithObject(Prefix(kBaseOverlay, 'x'), *asset) : Prefix(kBaseOverlay, 'x');
+}
+
+std::string AttachmentPrefix() { return Prefix(kBaseOverlay, 'h'); }
+
+std::string AttachmentKey(const ItemKey& owner, std::string_view tag, std::string_view name) {
+  return WithObject(AttachmentPrefix() + static_cast<char>(owner.kind), owner)
+      .append(tag)
+      .append(1, '\0')
+      .append(name);
+}
+
+std::string AreaEditKey(std::string_view overlay, std::string_view name) {
+  return Prefix(overlay, 'm').append(name);
+}
+
 std::string OverlayPrefix(std::string_view overlay) { return std::string(overlay) + '\0'; }
 
 std::string PatchPrefix(std::string_view overlay) { return Prefix(overlay, 'p'); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,12 @@ std::string GenerationPrefix(uint64_t generation);
 std::string LevelPrefix(uint64_t generation, int level);
 std::string RegionKey(uint64_t generation, const RegionId& id);
 
+// With an empty name or no asset, the first two give the prefix of their table.
+std::string AreaRecordKey(std::string_view name);
+std::string AssetRecordKey(const std::optional<ItemKey>& asset);
+std::string AttachmentPrefix();
+std::string AttachmentKey(const ItemKey& owner, std::string_view tag, std::string_view name);
+
 // ---- Of an overlay
 
 // Starts every key that belongs to it, and no other.
@@ -26,6 +33,8 @@ std::string PatchPrefix(std::string_view overlay);
 std::string PatchKey(std::string_view overlay, int64_t tile_x, int64_t tile_z, const LayerSpec& layer);
 std::string DerivedPrefix(std::string_view overlay);
 std::string DerivedKey(std::string_view overlay, const RegionId& id);
+// With an empty name, the prefix of its table.
+std::string AreaEditKey(std::string_view overlay, std::string_view name);
 
 // ---- Of the base or an overlay. A chunk is given by its place in Z-order.
 

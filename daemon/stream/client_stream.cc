@@ -13,6 +13,7 @@ bool StandsAlone(const DescriptionPtr& description) {
 }
 
 void ReportOnce(Root& root, const absl::Status& error, Output& output) {
+  root.error = error;
   if (!std::exchange(root.failure_reported, true)) output.Fail(root.key, error);
 }
 
@@ -115,7 +116,7 @@ bool ClientStream::ReleaseChanges() {
   return !released.empty();
 }
 
-void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
+void ClientStream::Step(Time now, size_t budget_bytes, Output& output, absl::FunctionRef<void()> conclude) {
   if (paused_ || ResumeWaits()) return ReportProgress(output);
   Replan(now, output);
   RequestLookups();
@@ -131,6 +132,8 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
   sender_.Send(budget_bytes, output);
   Sweep(output);
   sender_.StartLoads(output);
+  // That may have updated a light item, and so freed what its old revision needed.
+  Sweep(output);
   if (ReleaseChanges()) {
     Replan(now, output);
     RequestLookups();
@@ -140,7 +143,13 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output) {
   NoteArrivals(now, output);
   viewers_.ReportBounds(ledger_, holdings_, output);
   ledger_.Collect();
+  conclude();
   ReportProgress(output);
+}
+
+absl::Status ClientStream::FailureOf(const ItemKey& key) const {
+  const Root* root = ledger_.FindRoot(key);
+  return root != nullptr && root->failure_reported && !root->admitted ? root->error : absl::OkStatus();
 }
 
 std::optional<Time> ClientStream::NextStep() const {

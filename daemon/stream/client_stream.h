@@ -52,6 +52,7 @@ class ClientStream {
   Credit& credit() { return sender_.credit(); }
   Credit& light_credit() { return light_credit_; }
   void SetCommand(uint64_t number) { command_ = number; }
+  void RenewBounds() { viewers_.RenewBounds(); }
 
   // ---- From the world
 
@@ -69,13 +70,16 @@ class ClientStream {
   void SetWake(std::function<void()> wake) { viewers_.SetWake(std::move(wake)); }
 
   // Acts on all of the above, and emits about `budget_bytes` of payloads at most. If it emits anything, step
-  // again.
-  void Step(Time now, size_t budget_bytes, Output& output);
+  // again. What `conclude` emits comes before the progress.
+  void Step(Time now, size_t budget_bytes, Output& output, absl::FunctionRef<void()> conclude = [] {});
   // When to step even if nothing else happens.
   std::optional<Time> NextStep() const;
 
   // Whether the feed or an interest waits for a read.
   bool WorldPending() const;
+  bool IsComplete(const ItemKey& key) const { return holdings_.IsComplete(key); }
+  // Why an item that is claimed directly cannot be loaded; OK if nothing is known to prevent it.
+  absl::Status FailureOf(const ItemKey& key) const;
   const ViewerSet& viewers() const { return viewers_; }
   const Rooms& capacity() const { return capacity_; }
   const Rooms& resident() const { return holdings_.resident(); }

@@ -44,11 +44,14 @@ std::vector<GroupedKey> SortIntoGroups(
         path.back().lowest = std::min(path.back().lowest, visit.lowest);
         continue;
       }
-      const auto group_end = static_cast<uint32_t>(sorted.size() + open.size() - visit.depth);
+      const size_t first = sorted.size();
+      const auto group_end = static_cast<uint32_t>(first + open.size() - visit.depth);
       for (; open.size() > visit.depth; open.pop_back()) {
         depths[open.back()] = kListed;
         sorted.push_back({open.back(), group_end});
       }
+      if (const auto group = std::span(sorted).subspan(first); group.size() > 1)
+        std::ranges::stable_sort(group, {}, [](const GroupedKey& member) { return member.key.kind; });
     }
   }
   return sorted;

@@ -17,8 +17,8 @@ struct GroupedKey {
 };
 
 // Lists everything that `starts` leads to, with dependencies before their dependents, except within a group:
-// a set of items that all lead to one another. `dependencies` is called once for each item, and its result
-// must stay valid.
+// a set of items that all lead to one another, which is in order of kind. `dependencies` is called once for
+// each item, and its result must stay valid.
 std::vector<GroupedKey> SortIntoGroups(
     std::span<const ItemKey> starts,
     absl::FunctionRef<std::span<const ItemKey>(const ItemKey&)> dependencies);

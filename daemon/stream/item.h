@@ -91,6 +91,8 @@ struct Sighting {
   Lookup lookup;
   // If it exists. Follows its moves until it is invalidated or forgotten.
   const Pose* pose = nullptr;
+  // For messages, if the lookup is an error.
+  std::string name;
 };
 
 // Where light items come from: those that are in memory while they are needed, have no parts, and can move.

@@ -12,13 +12,15 @@ namespace {
 
 // By its own description, or that of a dependent.
 std::string NameOf(const Root& root, const ItemKey& key) {
+  const Description* namer = nullptr;
   for (const auto& [entry, group_end] : root.closure) {
+    if (entry->key == key && entry->name != nullptr) return *entry->name;
     const Description* description = entry->description.get();
     if (description != nullptr && description->name != nullptr &&
-        (entry->key == key || std::ranges::count(description->dependencies, key) > 0))
-      return description->name(*description, key);
+        (entry->key == key || (namer == nullptr && std::ranges::count(description->dependencies, key) > 0)))
+      namer = description;
   }
-  return ItemName(key);
+  return namer != nullptr ? namer->name(*namer, key) : ItemName(key);
 }
 
 void SetState(Root& root) {
@@ -188,6 +190,7 @@ Entry& Ledger::EntryFor(const ItemKey& key) {
     entry.description = sighting->lookup.value_or(nullptr);
     entry.error = sighting->lookup.status();
     entry.pose = sighting->pose;
+    if (!sighting->name.empty()) entry.name = std::make_unique<std::string>(sighting->name);
     entry.fresh = true;
     if (holdings_.Find(key) != nullptr) sighted_.push_back(key);
   }

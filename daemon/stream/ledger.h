@@ -37,6 +37,7 @@ struct Entry {
   // The last known one; null if there is none. Only a `fresh` one is ever sent.
   DescriptionPtr description;
   absl::Status error;
+  std::unique_ptr<std::string> name;  // If it came with the error.
   bool fresh = false;
   Ticket lookup = 0;  // The request that is under way, if any.
   Ticket cohort = 0;  // Shared by entries that were looked up as of one moment; or 0.
@@ -90,8 +91,9 @@ struct Root {
   bool admitted = false;          // Budget's.
   bool failure_reported = false;  // ClientStream's, as is `wanted_since`.
   std::optional<Time> wanted_since;
-  Rank queue_rank;    // RootQueue's.
-  size_t unsent = 0;  // Sender's: the first member of `closure` that it is not done with.
+  Rank queue_rank;     // RootQueue's.
+  size_t unsent = 0;   // Sender's: the first member of `closure` that it is not done with.
+  bool heavy = false;  // Sender's: it lacked an item that is not light when it was queued.
 };
 
 // Counts the claims on each item for one client, including those that come through dependencies. Loop thread

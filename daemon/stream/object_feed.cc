@@ -24,7 +24,8 @@ ObjectFeed::~ObjectFeed() {
   for (const auto& [key, node] : followed_) space_->Forget(key, *this);
 }
 
-void ObjectFeed::Attach(ClientStream& stream) {
+void ObjectFeed::Attach(ClientStream& stream, Placer place) {
+  place_ = std::move(place);
   stream_ = &stream;
   stream.SetWake(wake_);
 }
@@ -54,7 +55,8 @@ void ObjectFeed::Changed(const ItemKey& key) {
 
 void ObjectFeed::Moved(const ObjectNode& node, void*& note) {
   if (note == nullptr) note = &stream_->TrackOf(node.key);
-  stream_->Moved(*static_cast<Track*>(note), node.pose);
+  stream_->Moved(*static_cast<Track*>(note),
+                 node.body != nullptr && node.in_area() ? place_(node) : node.pose);
   wake_();
 }
 

@@ -26,8 +26,10 @@ class ObjectFeed final : public Feed, private ObjectListener {
   ~ObjectFeed() override;
 
   Policy policy() const { return ObjectRulesPolicy(scope_); }
-  void Attach(ClientStream& stream);
-  const ObjectSpace& space() const { return *space_; }
+  // `place` gives the pose in the world of an area's object that has moved.
+  using Placer = std::function<Pose(const ObjectNode&)>;
+  void Attach(ClientStream& stream, Placer place = [](const ObjectNode& node) { return node.pose; });
+  ObjectSpace& space() const { return *space_; }
   // Why chunks could not be read, each cause once, since the last call.
   std::vector<absl::Status> TakeFailures() { return std::exchange(failures_, {}); }
 
@@ -50,6 +52,7 @@ class ObjectFeed final : public Feed, private ObjectListener {
   ObjectScope scope_;
   const std::function<void()> wake_;
   ClientStream* stream_ = nullptr;
+  Placer place_;
   absl::flat_hash_map<ItemKey, const ObjectNode*> followed_;
   absl::flat_hash_set<ItemKey> awaited_;
   std::vector<absl::Status> failures_;

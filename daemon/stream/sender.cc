@@ -17,12 +17,15 @@ size_t BeginBytes(const Description& description) {
 }  // namespace
 
 void Sender::Add(Root& root) {
+  Remove(root);
   root.unsent = 0;
+  root.heavy = std::ranges::any_of(root.closure, [&](const Root::Member& member) {
+    return !member.entry->light && !(IsCurrent(*member.entry) && holdings_.IsComplete(member.entry->key));
+  });
   const auto settled = [&](const Root::Member& member) {
     return IsCurrent(*member.entry) && holdings_.IsComplete(member.entry->key);
   };
   if (std::ranges::all_of(root.closure, settled)) {
-    Remove(root);
     done_.push_back(&root);
   } else {
     QueueOf(root).Add(root);
@@ -65,7 +68,7 @@ void Sender::CancelStale(Output& output) {
 }
 
 void Sender::StartLoads(Output& output) {
-  lacks_room_ = false;
+  lacks_room_ = light_held_up_ = false;
   Drain(queue_, output);
   Drain(light_queue_, output);
 }
@@ -78,7 +81,8 @@ void Sender::StartLight(size_t budget_bytes, Output& output) {
 void Sender::Drain(RootQueue<ByUrgency>& queue, Output& output) {
   for (auto next = queue.begin(); next != queue.end();) {
     const Outcome outcome = Advance(**next, true, output);
-    if (outcome == Outcome::kFull) return;
+    if (outcome == Outcome::kFull || (outcome == Outcome::kLightFull && &queue == &light_queue_)) return;
+    light_held_up_ |= outcome == Outcome::kLightFull;
     if (outcome == Outcome::kDone) done_.push_back(*next);
     next = outcome == Outcome::kDone ? queue.erase(next) : std::next(next);
   }
@@ -140,7 +144,7 @@ Sender::Outcome Sender::Advance(Root& root, bool may_start, Output& output) {
       const Entry& entry = *root.closure[i].entry;
       if (entry.light && may_start && !IsCurrent(entry) && DependenciesAllow(entry) &&
           !SendLight(entry, output))
-        return Outcome::kFull;
+        return Outcome::kLightFull;
       if (IsCurrent(entry)) {
         // The cursor stays on a group's last member until the group is complete.
         if (i == root.unsent && i + 1 < end) ++root.unsent;
@@ -185,11 +189,14 @@ bool Sender::IsCurrent(const Entry& entry) const {
 }
 
 bool Sender::DependenciesAllow(const Entry& entry) const {
-  // The game can see a complete item, so its update must wait even for the members of its own group.
+  // The game can see a complete item, so its update must wait even for the members of its own group. A new
+  // one waits only for those of an earlier kind.
   const bool visible = holdings_.IsComplete(entry.key);
   return std::ranges::all_of(entry.description->dependencies, [&](const ItemKey& key) {
     const Entry& dependency = *ledger_.FindEntry(key);
-    if (dependency.group == entry.group) return !visible || holdings_.IsComplete(key);
+    if (dependency.group == entry.group)
+      return visible ? holdings_.IsComplete(key)
+                     : key.kind >= entry.key.kind || holdings_.Find(key) != nullptr;
     return IsCurrent(dependency) && holdings_.IsComplete(key);
   });
 }

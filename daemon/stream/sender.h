@@ -53,7 +53,7 @@ class Sender {
   bool Updating(const Entry& entry) const;
   size_t queued() const { return queue_.size() + light_queue_.size(); }
   bool busy() const { return !loads_.empty(); }
-  bool light_queued() const { return !light_queue_.empty(); }
+  bool light_queued() const { return !light_queue_.empty() || light_held_up_; }
 
  private:
   struct Load {
@@ -71,11 +71,10 @@ class Sender {
 
     bool sent() const { return begun && sent_parts == parts.size(); }
   };
-  enum class Outcome : uint8_t { kDone, kWaiting, kFull };
+  // The last two say which sort of item had no lane, credit or room.
+  enum class Outcome : uint8_t { kDone, kWaiting, kFull, kLightFull };
 
-  RootQueue<ByUrgency>& QueueOf(const Root& root) {
-    return !root.closure.empty() && root.closure.back().entry->light ? light_queue_ : queue_;
-  }
+  RootQueue<ByUrgency>& QueueOf(const Root& root) { return root.heavy ? queue_ : light_queue_; }
   void Drain(RootQueue<ByUrgency>& queue, Output& output);
   Outcome Advance(Root& root, bool may_start, Output& output);
   // Completes the group that ends at `end`, if it can be. Returns whether that changed anything.
@@ -105,6 +104,7 @@ class Sender {
   size_t reads_ = 0;  // Unanswered, those of cancelled loads included.
   Ticket last_ticket_ = 0;
   bool lacks_room_ = false;
+  bool light_held_up_ = false;  // Of a root in `queue_`, at the last StartLoads().
 };
 
 }  // namespace vicinity

@@ -4,6 +4,10 @@
 
 namespace vicinity {
 
+ViewerSet::ViewerSet(std::vector<Policy> policies) : policies_(std::move(policies)) {
+  if (std::ranges::any_of(policies_, &Policy::of_client)) Set(kClientViewer, {});
+}
+
 void ViewerSet::Set(ViewerId id, Viewer viewer) {
   std::optional<Viewer>& known = states_[id].viewer;
   if (known) viewer.rules = std::move(known->rules);
@@ -95,7 +99,8 @@ bool ViewerSet::Update(ViewerId id, State& state, const Rooms& capacity, Ledger&
   state.interests.resize(policies_.size());
   for (size_t i = 0; i < policies_.size(); ++i) {
     std::unique_ptr<Interest>& interest = state.interests[i];
-    const bool runs = state.viewer && id != kClientViewer && capacity[policies_[i].kind].slots > 0;
+    const bool runs = state.viewer && (id == kClientViewer) == policies_[i].of_client &&
+                      capacity[policies_[i].kind].slots > 0;
     if (runs && interest == nullptr) {
       interest = policies_[i].make_interest();
       interest->SetWake([this, id] {

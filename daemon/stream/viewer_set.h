@@ -16,7 +16,7 @@ namespace vicinity {
 // Loop thread only.
 class ViewerSet {
  public:
-  explicit ViewerSet(std::vector<Policy> policies) : policies_(std::move(policies)) {}
+  explicit ViewerSet(std::vector<Policy> policies);
 
   // These take effect at the next UpdateClaims(), and the last call for a viewer wins.
   void Set(ViewerId id, Viewer viewer);
@@ -25,6 +25,8 @@ class ViewerSet {
   void SetRules(ViewerId id, std::vector<ObjectRule> rules);
   void SetClaim(ViewerId id, const ItemKey& key, bool claimed);
   void UpdateAll();
+  // Has every viewer's bounds sent again, even if they have not changed. It needs a policy of the client.
+  void RenewBounds() { ForceBounds(kClientViewer, states_.at(kClientViewer)); }
   // `wake` says that an interest has asked for UpdateClaims().
   void SetWake(std::function<void()> wake) { wake_ = std::move(wake); }
 

@@ -15,13 +15,17 @@ absl::StatusOr<Record> Parse(std::string_view bytes) {
   return absl::DataLossError("A record is damaged, so no payloads are collected.");
 }
 
-void MarkRegion(const store::RegionRecord& record, Store::Marks& marks) {
-  for (const store::LayerRecord& layer : record.layers()) {
-    for (int strip = 0; const ContentHash& hash : SplitHashes(layer.payloads())) {
-      marks[hash] = strip < layer.payload_sizes_size() ? layer.payload_sizes(strip) : 0;
-      ++strip;
-    }
+void MarkParts(std::string_view hashes, const google::protobuf::RepeatedField<uint32_t>& sizes,
+               Store::Marks& marks) {
+  for (int part = 0; const ContentHash& hash : SplitHashes(hashes)) {
+    marks[hash] = part < sizes.size() ? sizes[part] : 0;
+    ++part;
   }
+}
+
+void MarkRegion(const store::RegionRecord& record, Store::Marks& marks) {
+  for (const store::LayerRecord& layer : record.layers())
+    MarkParts(layer.payloads(), layer.payload_sizes(), marks);
 }
 
 absl::Status Mark(const Snapshot& snapshot, Store::Marks& marks, const std::atomic<bool>& cancelled) {
@@ -34,6 +38,11 @@ absl::Status Mark(const Snapshot& snapshot, Store::Marks& marks, const std::atom
         MarkRegion(record, marks);
         return go_on();
       }));
+  VIC_RETURN_IF_ERROR(snapshot.Scan(AssetRecordKey({}), [&](std::string_view, std::string_view bytes) {
+    VIC_ASSIGN_OR_RETURN(const auto record, Parse<store::AssetRecord>(bytes));
+    MarkParts(record.asset().parts(), record.payload_sizes(), marks);
+    return go_on();
+  }));
   const auto mark_derived = [&](std::string_view, std::string_view bytes) {
     // One that cannot be read is made again, so what it names does not matter.
     MarkRegion(Parse<store::DerivedRecord>(bytes).value_or(store::DerivedRecord()).region(), marks);

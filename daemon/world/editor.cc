@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
+#include "daemon/areas/area_records.h"
 #include "daemon/objects/overlay_objects.h"
 #include "daemon/store/keys.h"
 #include "daemon/world/fold.h"
@@ -100,13 +101,15 @@ absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
     if (std::ranges::any_of(requests, ConcernsObjects))
       VIC_RETURN_IF_ERROR(world_.objects().StoreMovesAround(name));
-    ObjectDraft objects(world_.objects(), name);
+    AreaDraft areas(world_.store(), name, overlay->view()->areas);
+    ObjectDraft objects(world_.objects(), areas, name);
     VIC_RETURN_IF_ERROR(MakeChanges(requests, objects));
 
     VIC_ASSIGN_OR_RETURN(const uint64_t changed, objects.Finish(transaction.batch));
+    VIC_ASSIGN_OR_RETURN(transaction.areas, areas.Finish(transaction.batch));
     if (std::ranges::any_of(requests, ConcernsTerrain)) {
       VIC_RETURN_IF_ERROR(EditTerrain(requests, *overlay->view(), transaction));
-    } else if (changed > 0) {
+    } else if (changed > 0 || transaction.areas) {
       VIC_RETURN_IF_ERROR(TouchOverlayRecord(world_.store(), name, transaction.batch));
     }
     VIC_RETURN_IF_ERROR(world_.Commit(std::move(transaction)));
@@ -134,6 +137,10 @@ uint64_t Editor::EditedObjects(const std::string& name) const {
   return world_.objects().Table(name).Summary().value_or(store::ObjectSummary()).count();
 }
 
+uint64_t Editor::EditedAreas(const std::string& name) const {
+  return LoadAreaEdits(*world_.store().TakeSnapshot(), name).value_or(AreaEdits()).size();
+}
+
 absl::StatusOr<uint64_t> Editor::MakeBase(const TerrainView& view, Transaction& transaction) {
   VIC_ASSIGN_OR_RETURN(const Fold fold, FoldIntoBase(view, world_.store(), transaction.batch));
   transaction.base = fold.record;
@@ -158,6 +165,7 @@ absl::StatusOr<v1::ListOverlaysResponse> Editor::List(bool scratch) const {
         overlay.set_name(name);
         overlay.set_clients(world_.ClientsOf(name));
         overlay.set_edited_objects(EditedObjects(name));
+        overlay.set_edited_areas(EditedAreas(name));
         // A damaged one is listed too, so that it can be discarded.
         if (store::OverlayRecord record; record.ParseFromString(std::string(bytes))) {
           overlay.set_modified(record.modified());
@@ -197,13 +205,19 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
   const auto commit = [&](Transaction& transaction) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(request.name()));
     const uint64_t stamp = world_.objects().NewStamp();
-    ObjectDraft objects(world_.objects(), kBaseOverlay);
+    VIC_ASSIGN_OR_RETURN(std::shared_ptr<const AreaView> base, world_.AreasOf(kBaseOverlay));
+    AreaDraft areas(world_.store(), kBaseOverlay, std::move(base));
+    ObjectDraft objects(world_.objects(), areas, kBaseOverlay);
     VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
     VIC_RETURN_IF_ERROR(FoldObjects(world_.objects().Table(request.name()), request.force(), objects));
     const absl::StatusOr<uint64_t> folded = objects.Finish(transaction.batch);
     if (!folded.ok())
       return {folded.status().code(), absl::StrCat(folded.status().message(), " Nothing was committed.")};
     response.set_changed_objects(*folded);
+    VIC_ASSIGN_OR_RETURN(const uint64_t marks,
+                         areas.Fold(request.name(), overlay->view()->areas->edits(), request.force()));
+    response.set_changed_areas(marks);
+    VIC_ASSIGN_OR_RETURN(transaction.areas, areas.Finish(transaction.batch));
     if (const std::shared_ptr<const View> view = overlay->view(); !view->edits.empty()) {
       if (view->terrain == nullptr) return NoTerrain();
       if (!request.force()) VIC_RETURN_IF_ERROR(CheckConflicts(*view->terrain));
@@ -232,7 +246,8 @@ absl::Status Editor::CheckTarget(const std::string& name, bool replace) const {
   if (replace) return absl::OkStatus();
   VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, world_.ReadOverlay(name));
-  if (!record || (record->edited_samples() == 0 && EditedObjects(name) == 0)) return absl::OkStatus();
+  if (!record || (record->edited_samples() == 0 && EditedObjects(name) == 0 && EditedAreas(name) == 0))
+    return absl::OkStatus();
   return absl::AlreadyExistsError(
       absl::StrCat("There are edits in ", OverlayName(name),
                    " already. Choose another name, or ask to replace it (--force)."));
@@ -285,6 +300,10 @@ absl::Status Editor::Export(const std::string& name,
     return send(part);
   };
   VIC_RETURN_IF_ERROR(edits.patches.ForEach(edits.patches.bounds(), send_patch));
+  for (const auto& [area, edit] : view->areas->edits()) {
+    *part.mutable_area() = ToProto(edit);
+    VIC_RETURN_IF_ERROR(send(part));
+  }
   return ExportObjects(objects, send);
 }
 
@@ -295,6 +314,8 @@ absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlay
     VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.replace()));
     return Replace(start.name(), transaction, [&](Batch& batch) {
       WriteObjectEdits(start.name(), content.objects(), batch);
+      for (const v1::AreaEdit& edit : content.areas())
+        batch.Put(AreaEditKey(start.name(), edit.name()), edit.SerializeAsString());
       return PutDrafts(empty, content.patches(), batch);
     });
   };

@@ -1,5 +1,6 @@
 #include "daemon/world/overlay_content.h"
 
+#include "daemon/areas/area_records.h"
 #include "daemon/world/edits.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
@@ -18,6 +19,7 @@ absl::Status OverlayContent::Add(const v1::OverlayPart& part) {
     return absl::OkStatus();
   }
   if (part.has_object()) return AddObjectEdit(part.object(), objects_);
+  if (part.has_area()) return FromProto(areas_.emplace_back(part.area())).status();
   if (!part.has_patch()) {
     return absl::FailedPreconditionError(
         "The overlay has a kind of edit that this daemon does not know. Upgrade the daemon.");

@@ -18,6 +18,7 @@ class OverlayContent {
   const std::vector<PatchIndex::Entry>& patches() const { return patches_; }
   const Rect& extent() const { return extent_; }
   const ObjectEdits& objects() const { return objects_; }
+  const std::vector<v1::AreaEdit>& areas() const { return areas_; }
   // Not validated.
   const std::optional<Grid>& grid() const { return grid_; }
 
@@ -25,6 +26,7 @@ class OverlayContent {
   std::vector<PatchIndex::Entry> patches_;
   Rect extent_;
   ObjectEdits objects_;
+  std::vector<v1::AreaEdit> areas_;
   std::optional<Grid> grid_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "daemon/areas/asset_table.h"
 #include "daemon/world/editor.h"
 
 namespace vicinity {
@@ -61,6 +62,10 @@ void Upkeep::Work() {
   const seconds expire_every = std::clamp(lease_ / 2, seconds(1), kExpireEvery);
   Clock::time_point expired = Clock::now();
   Clock::time_point collected = Clock::now();
+  // Assets are swept a whole period after the areas last changed, when no client is still looking old ones
+  // up.
+  uint64_t area_changes = 0;
+  bool sweep_due = true;
   absl::StatusCode logged = absl::StatusCode::kOk;
   std::unique_lock lock(mutex_);
   Clock::time_point begun = Clock::now();
@@ -70,7 +75,12 @@ void Upkeep::Work() {
     absl::Status status = world_.SaveDerived();
     status.Update(TidyObjects());
     if (Due(expired, expire_every)) status.Update(Editor(world_).Expire(lease_.count()));
-    if (Due(collected, kCollectEvery)) status.Update(world_.collector().Run());
+    if (Due(collected, kCollectEvery)) {
+      const uint64_t changes = world_.area_changes();
+      const bool changed = std::exchange(area_changes, changes) != changes;
+      if (std::exchange(sweep_due, changed) && !changed) status.Update(SweepAssets(world_));
+      status.Update(world_.collector().Run());
+    }
     if (!status.ok() && std::exchange(logged, status.code()) != status.code())
       std::cerr << "Upkeep failed: " << status.message() << "\n";
     lock.lock();

@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
+#include "daemon/areas/area_draft.h"
+#include "daemon/areas/area_records.h"
 #include "daemon/store/keys.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
@@ -46,12 +48,31 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
     }
     world->terrain_ = std::make_shared<const StoredTerrain>(*world->store_, std::move(record));
   }
+  VIC_ASSIGN_OR_RETURN(world->catalog_, LoadCatalog(*world->store_->TakeSnapshot()));
   return world;
 }
 
 std::shared_ptr<const StoredTerrain> World::terrain() const {
   const std::lock_guard lock(mutex_);
   return terrain_;
+}
+
+absl::StatusOr<std::shared_ptr<const AreaView>> World::AreasOf(const std::string& overlay) {
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> open, OpenOverlay(overlay));
+  return open->view()->areas;
+}
+
+ObjectStore::AreaHooks World::AreaHooks() {
+  return {
+      [this](const std::string& overlay) { return AreasOf(overlay); },
+      [this](const std::string& overlay, const std::set<std::string>& names, Batch batch) -> absl::Status {
+        VIC_ASSIGN_OR_RETURN(std::shared_ptr<const AreaView> view, AreasOf(overlay));
+        AreaDraft draft(*store_, overlay, std::move(view));
+        for (const std::string& name : names) draft.Touch(name);
+        Transaction transaction = {.batch = std::move(batch)};
+        VIC_ASSIGN_OR_RETURN(transaction.areas, draft.Finish(transaction.batch));
+        return Commit(std::move(transaction));
+      }};
 }
 
 absl::StatusOr<std::shared_ptr<Overlay>> World::OpenOverlay(const std::string& name) {
@@ -64,8 +85,10 @@ absl::StatusOr<std::shared_ptr<Overlay>> World::OpenOverlay(const std::string& n
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, ReadOverlay(name));
   const Rect extent = record ? FromProto(record->extent()).value_or(Rect{}) : Rect{};
   VIC_ASSIGN_OR_RETURN(Edits edits, Edits::Load(name, store_->TakeSnapshot(), extent));
+  VIC_ASSIGN_OR_RETURN(AreaEdits marks, LoadAreaEdits(*edits.snapshot, name));
   auto overlay = std::make_shared<Overlay>();
-  Publish(*overlay, std::move(edits), std::make_shared<DerivedCache>(*store_, name));
+  Publish(*overlay, std::move(edits), std::make_shared<DerivedCache>(*store_, name),
+          std::make_shared<const AreaView>(catalog_, std::move(marks)));
   open_[name].overlay = overlay;
   return overlay;
 }
@@ -129,19 +152,33 @@ absl::Status World::Commit(Transaction transaction) {
     terrain_ = std::make_shared<const StoredTerrain>(
         *store_, transaction.base ? *transaction.base : terrain_->record());
 
+  const bool base_areas = transaction.areas == kBaseOverlay;
+  const std::shared_ptr<const AreaCatalog> old_catalog = catalog_;
+  if (base_areas) {
+    VIC_ASSIGN_OR_RETURN(catalog_, LoadCatalog(*store_->TakeSnapshot()));
+    ++area_changes_;
+  }
+  const bool same_ground = !base_areas || catalog_->SameRegionAttachments(*old_catalog);
   std::vector<ViewChange> changes;
   for (const auto& [name, entry] : open_) {
     const bool own = transaction.edits && transaction.edits->overlay == name;
     const bool affected = own || transaction.base;
     // Any other gets a new view only so that its snapshots do not keep a deleted overlay on disk.
-    if (!affected && !transaction.derived_deleted) continue;
+    const bool own_areas = transaction.areas == name || (own && transaction.derived_deleted);
+    if (!affected && !transaction.derived_deleted && !own_areas && !base_areas) continue;
     const std::shared_ptr<const View> old = entry.overlay->view();
     Edits edits = own ? *transaction.edits : old->edits;
     edits.snapshot = store_->TakeSnapshot();
+    std::shared_ptr<const AreaView> areas = old->areas;
+    if (own_areas || base_areas) {
+      VIC_ASSIGN_OR_RETURN(AreaEdits marks, LoadAreaEdits(*edits.snapshot, name));
+      areas = std::make_shared<const AreaView>(catalog_, std::move(marks));
+    }
     ViewChange& change = changes.emplace_back();
     change.view = Publish(
         *entry.overlay, std::move(edits),
-        own && transaction.derived_deleted ? std::make_shared<DerivedCache>(*store_, name) : old->cache);
+        own && transaction.derived_deleted ? std::make_shared<DerivedCache>(*store_, name) : old->cache,
+        std::move(areas));
     const auto& terrain = change.view->terrain;
     if (!affected) {
       change.regions.emplace();
@@ -149,6 +186,7 @@ absl::Status World::Commit(Transaction transaction) {
                old->terrain != nullptr && old->terrain->grid() == terrain->grid()) {
       change.regions = RegionsOver(terrain->grid(), *transaction.samples);
     }
+    if (!same_ground) change.regions.reset();
   }
   if (listener_) listener_(std::move(changes));
   return absl::OkStatus();
@@ -159,9 +197,10 @@ void World::SetListener(Listener listener) {
   listener_ = std::move(listener);
 }
 
-std::shared_ptr<const View> World::Publish(Overlay& overlay, Edits edits,
-                                           std::shared_ptr<DerivedCache> cache) {
-  auto view = std::make_shared<View>(View{++last_serial_, std::move(edits), std::move(cache)});
+std::shared_ptr<const View> World::Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache,
+                                           std::shared_ptr<const AreaView> areas) {
+  auto view = std::make_shared<View>(
+      View{++last_serial_, std::move(edits), std::move(cache), nullptr, std::move(areas)});
   if (terrain_ != nullptr)
     view->terrain = std::make_shared<const TerrainView>(terrain_, view->edits, view->cache, view->serial);
   const std::lock_guard lock(overlay.mutex_);

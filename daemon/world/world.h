@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -12,6 +13,7 @@
 
 #include "common/os.h"
 #include "daemon/objects/object_store.h"
+#include "daemon/space/area_view.h"
 #include "daemon/store/store.h"
 #include "daemon/world/collector.h"
 #include "daemon/world/overlay_record.h"
@@ -25,6 +27,7 @@ struct View {
   Edits edits;
   std::shared_ptr<DerivedCache> cache;
   std::shared_ptr<const TerrainView> terrain;  // Null if the world has none.
+  std::shared_ptr<const AreaView> areas;
 };
 
 // An overlay that is in use. It need not be stored: then it has no edits, as "base" never does. Any thread.
@@ -60,6 +63,8 @@ struct Transaction {
   bool derived_deleted = false;
   // The samples that change, in the base if that does and else in the overlay. Empty if any may.
   std::optional<std::vector<Rect>> samples;
+  // The batch changes the areas of this overlay, or of the base.
+  std::optional<std::string> areas;
 };
 
 // An open world: the lock on its database, its store, and what it holds now. Any thread.
@@ -75,6 +80,10 @@ class World {
   ObjectStore& objects() { return objects_; }
   // Null if the world has none.
   std::shared_ptr<const StoredTerrain> terrain() const;
+
+  absl::StatusOr<std::shared_ptr<const AreaView>> AreasOf(const std::string& overlay);
+  // Rises whenever the base's areas change.
+  uint64_t area_changes() const { return area_changes_; }
 
   // The result must not outlive the world. Writes nothing.
   absl::StatusOr<std::shared_ptr<Overlay>> OpenOverlay(const std::string& name);
@@ -107,14 +116,16 @@ class World {
   World(os::File lock, std::unique_ptr<Store> store) : lock_(std::move(lock)), store_(std::move(store)) {}
 
   // Needs `mutex_`. Gives the overlay a view of the current base, and returns it.
-  std::shared_ptr<const View> Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache);
+  std::shared_ptr<const View> Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache,
+                                      std::shared_ptr<const AreaView> areas);
+  ObjectStore::AreaHooks AreaHooks();
 
   const os::File lock_;
   const std::unique_ptr<Store> store_;
   std::timed_mutex import_mutex_;
   std::mutex write_mutex_;
   Collector collector_{*store_, write_mutex_};
-  ObjectStore objects_{*store_, write_mutex_};
+  ObjectStore objects_{*store_, write_mutex_, AreaHooks()};
 
   mutable std::mutex clients_mutex_;
   std::multiset<std::string> clients_;
@@ -122,8 +133,10 @@ class World {
   // Held only for the write itself, so that opening an overlay never waits for baking.
   mutable std::mutex mutex_;
   std::shared_ptr<const StoredTerrain> terrain_;
+  std::shared_ptr<const AreaCatalog> catalog_;
   std::map<std::string, OpenEntry> open_;
   uint64_t last_serial_ = 0;
+  std::atomic<uint64_t> area_changes_ = 0;
   Listener listener_;
 };
 

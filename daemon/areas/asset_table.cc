@@ -1,0 +1,115 @@
+#include "daemon/areas/asset_table.h"
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "common/overlay_name.h"
+#include "daemon/store/keys.h"
+#include "daemon/world/world.h"
+#include "proto/asset_codec.h"
+#include "proto/convert_asset.h"
+#include "proto/status_macros.h"
+#include "vicinity/store/records.pb.h"
+
+namespace vicinity {
+namespace {
+
+absl::StatusOr<bool> AnyObjectUses(const Snapshot& snapshot, std::span<const std::string> overlays,
+                                   const ItemKey& mesh) {
+  for (const std::string& overlay : overlays) {
+    const absl::Status scan =
+        snapshot.Scan(ObjectLinkPrefix(overlay, mesh),
+                      [](std::string_view, std::string_view) { return absl::AlreadyExistsError(""); });
+    if (absl::IsAlreadyExists(scan)) return true;
+    VIC_RETURN_IF_ERROR(scan);
+  }
+  return false;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<v1::Asset>> FindAsset(const Store& store, const ItemKey& key) {
+  VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store.GetRecord(AssetRecordKey(key)));
+  if (!bytes) return std::nullopt;
+  store::AssetRecord record;
+  if (record.ParseFromString(*bytes) && ValidateAsset(record.asset()).ok())
+    return std::move(*record.mutable_asset());
+  return absl::DataLossError("The record of an asset is damaged. Import its area again.");
+}
+
+Lookup DescribeAsset(const Store& store, const ItemKey& key) {
+  VIC_ASSIGN_OR_RETURN(std::optional<v1::Asset> asset, FindAsset(store, key));
+  if (!asset) return DescriptionPtr();
+  Description description = {.revision = key.low | 1,
+                             .bytes = AssetBytes(*asset),
+                             .parts = SplitHashes(asset->parts()),
+                             .dependencies = DependenciesOf(*asset)};
+  description.header = asset->SerializeAsString();
+  description.name = [](const Description& own, const ItemKey& wanted) {
+    v1::Asset named;
+    return named.ParseFromString(own.header) && AssetKey(named) == wanted ? "asset \"" + named.name() + "\""
+                                                                          : ItemName(wanted);
+  };
+  return std::make_shared<const Description>(std::move(description));
+}
+
+absl::Status ReadAssetData(const Store& store, const v1::Asset& asset,
+                           absl::FunctionRef<absl::Status(std::string)> take) {
+  for (const ContentHash& hash : SplitHashes(asset.parts())) {
+    VIC_ASSIGN_OR_RETURN(const std::string encoded, store.GetPayload(hash));
+    VIC_ASSIGN_OR_RETURN(std::string data, DecodeAssetPart(encoded));
+    VIC_RETURN_IF_ERROR(take(std::move(data)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SweepAssets(World& world) {
+  const std::lock_guard lock(world.write_mutex());
+  const std::shared_ptr<const Snapshot> snapshot = world.store().TakeSnapshot();
+  absl::flat_hash_map<ItemKey, std::vector<ItemKey>> unused;
+  std::vector<ItemKey> meshes;
+  VIC_RETURN_IF_ERROR(snapshot->Scan(AssetRecordKey({}), [&](std::string_view name, std::string_view bytes) {
+    ItemKey key = TrailingObjectKey(name);
+    key.kind = ItemKind::kAsset;
+    store::AssetRecord record;
+    if (!record.ParseFromString(std::string(bytes)))
+      return absl::DataLossError("The record of an asset is damaged, so none is deleted.");
+    unused[key] = DependenciesOf(record.asset());
+    if (record.asset().has_mesh()) meshes.push_back(key);
+    return absl::OkStatus();
+  }));
+  if (unused.empty()) return absl::OkStatus();
+
+  // An object that has moved keeps its mesh, whatever the base has by the time that it is stored.
+  VIC_RETURN_IF_ERROR(world.objects().StoreAllMoves());
+  const std::shared_ptr<const Snapshot> links = world.store().TakeSnapshot();
+  std::vector<std::string> overlays = {kBaseOverlay};
+  VIC_RETURN_IF_ERROR(links->Scan(OverlayKey(""), [&](std::string_view key, std::string_view) {
+    overlays.emplace_back(key.substr(OverlayKey("").size()));
+    return absl::OkStatus();
+  }));
+  std::vector<ItemKey> used;
+  for (const ItemKey& mesh : meshes) {
+    VIC_ASSIGN_OR_RETURN(const bool in_use, AnyObjectUses(*links, overlays, mesh));
+    if (in_use) used.push_back(mesh);
+  }
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const AreaView> base, world.AreasOf(kBaseOverlay));
+  for (const AreaMark& mark : base->catalog()->marks()) {
+    if (mark.stand_in) used.push_back(*mark.stand_in);
+  }
+  for (const auto& [owner, attached] : base->catalog()->attachments()) {
+    for (const Attached& each : attached) used.push_back(each.asset);
+  }
+  while (!used.empty()) {
+    const auto node = unused.extract(used.back());
+    used.pop_back();
+    if (!node.empty()) used.insert(used.end(), node.mapped().begin(), node.mapped().end());
+  }
+  if (unused.empty()) return absl::OkStatus();
+  Batch batch;
+  for (const auto& [key, dependencies] : unused) batch.Delete(AssetRecordKey(key));
+  VIC_RETURN_IF_ERROR(world.store().Write(batch, Store::Durability::kDurable));
+  world.collector().Request();
+  return absl::OkStatus();
+}
+
+}  // namespace vicinity
