@@ -24,7 +24,8 @@ add_subdirectory(recipe)
 add_executable(vicinity_cli
   commands/areas.cc commands/assets.cc
   commands/fly.cc commands/generate.cc commands/import_objects.cc commands/info.cc commands/metrics.cc
-  commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/areas.cc probe/edits.cc
+  commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/areas.cc
+  probe/edits.cc
   probe/events.cc probe/objects.cc probe/probe.cc probe/replies.cc probe/settings.cc sdk_client.cc)
 target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)

@@ -13,10 +13,11 @@ const char* KindOf(const Event& event) {
   return kNames[event.item.kind < kNames.size() ? event.item.kind : 0];
 }
 
-// Null for an error about objects, whose message names them.
+// Null for an error about any but a region, whose message names it. Assets may share a name.
 Json IdOf(const Event& event) {
-  if (event.HasObject()) return event.object().id;
-  if (event.item.kind != VIC_KIND_REGION) return nullptr;
+  if (event.item.kind != VIC_KIND_REGION && event.type == VIC_EVENT_ERROR) return nullptr;
+  if (event.item.kind == VIC_KIND_ASSET) return HexId(event.id);
+  if (event.item.kind != VIC_KIND_REGION) return event.name;
   return absl::StrCat(event.region.level, "/", event.region.x, "/", event.region.z);
 }
 
@@ -29,9 +30,12 @@ Json ItemEvent(const char* name, const Event& event, const Json& more = Json::Ob
 
 Json ChangeEvent(const char* name, const Event& event) {
   Json json = ItemEvent(name, event);
+  if (event.item.kind == VIC_KIND_ASSET) json.Set("name", event.name);
+  if (event.item.kind != VIC_KIND_REGION && event.type != VIC_EVENT_LOAD)
+    json.Set("pose_only", event.type == VIC_EVENT_MOVE);
   if (!event.HasObject()) return json;
   json.Set("position", VectorJson(event.object().position));
-  if (event.type != VIC_EVENT_LOAD) json.Set("pose_only", event.type == VIC_EVENT_MOVE);
+  if (*event.object().area != '\0') json.Set("area", event.object().area);
   return json;
 }
 

@@ -62,6 +62,18 @@ Probe::Reply Probe::ShowObject(Arguments arguments) {
   return json;
 }
 
+Probe::Reply Probe::Follow(Arguments arguments) {
+  VIC_ASSIGN_OR_RETURN(NamedViewer* const named, Placed());
+  VIC_RETURN_IF_ERROR(FromSdk(named->viewer.Follow(ObjectId(arguments[0]))));
+  return Json::Object();
+}
+
+Probe::Reply Probe::Unfollow(Arguments /*arguments*/) {
+  VIC_ASSIGN_OR_RETURN(NamedViewer* const named, Placed());
+  VIC_RETURN_IF_ERROR(FromSdk(named->viewer.Follow({})));
+  return Json::Object();
+}
+
 absl::Status Probe::AdoptEarlyClaims(NamedViewer& named) {
   while (!named.early_claims.empty()) {
     const std::string id = *named.early_claims.begin();

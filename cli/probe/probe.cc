@@ -36,6 +36,9 @@ absl::StatusOr<Vec3> Probe::ParseVector(Arguments words) {
 absl::Status Probe::Connect(const Globals& globals, const std::string& overlay) {
   VIC_ASSIGN_OR_RETURN(client_, ConnectClient(globals, "probe", overlay, kObjectSlots,
                                               [this](const Event& event) { Record(event); }));
+  Settings settings = client_->settings();
+  settings.area_slots = kAreaSlots;
+  VIC_RETURN_IF_ERROR(FromSdk(client_->Set(settings)));
   return Flush();
 }
 
@@ -76,7 +79,17 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
                                                       {"flush", &Probe::FlushMoves},
                                                       {"claim ID", &Probe::Claim, true},
                                                       {"release ID", &Probe::Release, true},
-                                                      {"object ID", &Probe::ShowObject, true}});
+                                                      {"object ID", &Probe::ShowObject, true},
+                                                      {"follow ID", &Probe::Follow, true},
+                                                      {"unfollow", &Probe::Unfollow},
+                                                      {"assign ID AREA", &Probe::Assign},
+                                                      {"open AREA", &Probe::OpenArea, true},
+                                                      {"close AREA", &Probe::CloseArea, true},
+                                                      {"auto AREA", &Probe::AutoArea, true},
+                                                      {"group NAME on|off", &Probe::SetGroup},
+                                                      {"move-area AREA X Y Z", &Probe::MoveArea},
+                                                      {"area AREA", &Probe::ShowArea, true},
+                                                      {"areas", &Probe::ShowAreas}});
   std::string names;
   for (const auto& [usage, run, spaced] : kForms) {
     const std::string command(usage.substr(0, usage.find(' ')));

@@ -37,6 +37,7 @@ class Probe {
 
   static constexpr std::chrono::seconds kPatience{30};
   static constexpr uint32_t kObjectSlots = 32768;
+  static constexpr uint32_t kAreaSlots = 4096;
 
   struct NamedViewer {
     ViewerSetup setup;
@@ -70,6 +71,20 @@ class Probe {
   Reply Claim(Arguments arguments);
   Reply Release(Arguments arguments);
   Reply ShowObject(Arguments arguments);
+  Reply Follow(Arguments arguments);
+  Reply Unfollow(Arguments arguments);
+  Reply Assign(Arguments arguments);
+  Reply OpenArea(Arguments arguments) { return Control(arguments[0], &Client::OpenArea); }
+  Reply CloseArea(Arguments arguments) { return Control(arguments[0], &Client::CloseArea); }
+  Reply AutoArea(Arguments arguments) { return Control(arguments[0], &Client::AutoArea); }
+  Reply SetGroup(Arguments arguments);
+  Reply MoveArea(Arguments arguments);
+  Reply ShowArea(Arguments arguments);
+  Reply ShowAreas(Arguments arguments);
+
+  // Fails if there is no such area.
+  absl::StatusOr<Area> FetchArea(const std::string& name);
+  Reply Control(const std::string& name, Status (Client::*control)(const std::string&));
 
   // Those that are not given are 0.
   static absl::StatusOr<std::array<double, 3>> ParseNumbers(Arguments words);

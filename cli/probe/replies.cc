@@ -1,6 +1,44 @@
 #include "cli/probe/replies.h"
+#include <array>
+#include "absl/strings/str_format.h"
 
 namespace vicinity::cli {
+namespace {
+
+Json TextOrNull(const char* text) { return *text == '\0' ? Json(nullptr) : Json(text); }
+
+Json TurnJson(const Quat& turn) { return Json::Array({turn.x, turn.y, turn.z, turn.w}); }
+
+Json NamesJson(std::span<const char* const> names) {
+  Json json = Json::Array();
+  for (const char* name : names) json.Append(name);
+  return json;
+}
+
+Json IdsJson(std::span<const Id> ids) {
+  Json json = Json::Array();
+  for (const Id& id : ids) json.Append(HexId(id));
+  return json;
+}
+
+Json NodeJson(const vic_node& node) {
+  constexpr std::array kLights = {"directional", "point", "spot"};
+  Json basis = Json::Array();
+  for (const float number : node.basis) basis.Append(number);
+  return Json::Object({{"name", node.name},
+                       {"parent", TextOrNull(node.parent)},
+                       {"properties", TextOrNull(node.properties)},
+                       {"basis", basis},
+                       {"mirrored", node.mirrored != 0},
+                       {"hidden", node.hidden != 0},
+                       {"mesh", (node.mesh.high | node.mesh.low) != 0 ? Json(HexId(node.mesh)) : nullptr},
+                       {"light", TextOrNull(node.light != nullptr ? kLights[node.light->type] : "")},
+                       {"camera", TextOrNull(node.camera == nullptr           ? ""
+                                             : node.camera->orthographic != 0 ? "orthographic"
+                                                                              : "perspective")}});
+}
+
+}  // namespace
 
 Json GroundJson(const Ground& ground) {
   if (ground.found()) {
@@ -23,6 +61,9 @@ Json StatsJson(const Stats& stats) {
                        {"resident_regions", stats.resident_regions},
                        {"object_slots", stats.object_slots},
                        {"resident_objects", stats.resident_objects},
+                       {"resident_areas", stats.resident_areas},
+                       {"resident_batches", stats.resident_batches},
+                       {"resident_assets", stats.resident_assets},
                        {"queued", stats.queued},
                        {"unpolled", stats.unpolled},
                        {"unplaced", stats.unplaced},
@@ -57,22 +98,46 @@ Json MapJson(const RegionMap& map) {
 Json VectorJson(const Vec3& vector) { return Json::Array({vector.x, vector.y, vector.z}); }
 
 Json ObjectJson(const Object& object) {
-  const auto list = [](std::span<const char* const> names) {
-    Json json = Json::Array();
-    for (const char* name : names) json.Append(name);
-    return json;
-  };
-  const Quat& turn = object.orientation;
   return Json::Object({{"id", object.id},
                        {"type", object.type},
                        {"position", VectorJson(object.position)},
-                       {"orientation", Json::Array({turn.x, turn.y, turn.z, turn.w})},
+                       {"orientation", TurnJson(object.orientation)},
                        {"radius", object.radius},
                        {"half_extents", VectorJson(object.half_extents)},
-                       {"tags", list(object.tags())},
-                       {"depends_on", list(object.dependencies())},
+                       {"tags", NamesJson(object.tags())},
+                       {"depends_on", NamesJson(object.dependencies())},
                        {"persistent", std::string(object.persistent())},
+                       {"area", TextOrNull(object.area)},
+                       {"node", object.node != nullptr ? NodeJson(*object.node) : nullptr},
+                       {"attachments", IdsJson(object.attachments())},
                        {"shown", object.shown != 0}});
 }
+
+Json AreaJson(const Client& client, const Area& area) {
+  constexpr std::array kStates = {"closed", "loading", "open", "unloading", "error"};
+  const auto extent = [&](const Vec3& half) { return area.box != 0 ? VectorJson(half) : Json(half.x); };
+  Json objects = Json::Array();
+  for (const Id& id : area.objects()) {
+    if (const std::optional<vic_item> item = client.FindObject(id)) objects.Append(client.Object(*item).id);
+  }
+  return Json::Object({{"name", area.name},
+                       {"parent", TextOrNull(area.parent)},
+                       {"state", kStates[static_cast<size_t>(area.state())]},
+                       {"error", TextOrNull(area.error)},
+                       {"automatic", area.automatic != 0},
+                       {"modified", area.modified != 0},
+                       {"position", VectorJson(area.position)},
+                       {"orientation", TurnJson(area.orientation)},
+                       {"shape", area.box != 0 ? "box" : "sphere"},
+                       {"open", extent(area.open)},
+                       {"close", extent(area.close)},
+                       {"file", area.file},
+                       {"scene", area.scene},
+                       {"groups", NamesJson(area.groups())},
+                       {"objects", objects},
+                       {"attachments", IdsJson(area.attachments())}});
+}
+
+std::string HexId(const Id& id) { return absl::StrFormat("%016x%016x", id.high, id.low); }
 
 }  // namespace vicinity::cli

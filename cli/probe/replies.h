@@ -1,6 +1,7 @@
 // The fields of the probe's answers.
 #pragma once
 
+#include <string>
 #include "cli/json.h"
 #include "vicinity/vicinity.hpp"
 
@@ -11,5 +12,7 @@ Json StatsJson(const Stats& stats);
 Json MapJson(const RegionMap& map);
 Json VectorJson(const Vec3& vector);
 Json ObjectJson(const Object& object);
+Json AreaJson(const Client& client, const Area& area);
+std::string HexId(const Id& id);
 
 }  // namespace vicinity::cli

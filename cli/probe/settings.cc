@@ -81,6 +81,7 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "hysteresis") return Of(kViewer, set.Count(viewer.settings.hysteresis));
   if (name == "required-radius") return Of(kViewer, set.Amount(viewer.settings.required_radius));
   if (name == "lookahead") return Of(kViewer, set.Amount(viewer.settings.lookahead_seconds));
+  if (name == "opens-areas") return Of(kViewer, set.Choice(viewer.settings.opens_areas, {"off", "on"}));
   if (name == "interest") return Of(kRule, set.Choice(viewer.rule.policy, {"sensor", "chunk", "all"}));
   if (name == "radius") return Of(kRule, set.Amount(viewer.rule.radius));
   if (name == "dimensions") return Of(kRule, set.Count(viewer.rule.dimensions));
@@ -89,6 +90,10 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "slots") return Of(kClient, set.Count(client.region_slots));
   if (name == "object-slots") return Of(kClient, set.Count(client.object_slots));
   if (name == "object-bytes") return Of(kClient, set.Count(client.object_bytes));
+  if (name == "area-slots") return Of(kClient, set.Count(client.area_slots));
+  if (name == "batch-slots") return Of(kClient, set.Count(client.batch_slots));
+  if (name == "asset-slots") return Of(kClient, set.Count(client.asset_slots));
+  if (name == "asset-bytes") return Of(kClient, set.Count(client.asset_bytes));
   if (name == "streaming") return Of(kClient, set.Choice(client.streaming, {"on", "off", "paused"}));
   if (name == "mode") return Of(kClient, set.Choice(client.mode, {"disk", "ram"}));
   if (name == "ram-bytes") return Of(kClient, set.Count(client.ram_bytes));
@@ -96,8 +101,9 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "loads-per-poll") return Of(kClient, set.Count(client.loads_per_poll));
   return absl::InvalidArgumentError(absl::StrFormat(
       "Unknown setting \"%s\". The settings are distance, shape, levels, hysteresis, "
-      "required-radius, lookahead, interest, radius, dimensions, tags, without-tags, slots, "
-      "object-slots, object-bytes, streaming, mode, ram-bytes, concurrent-loads and loads-per-poll.",
+      "required-radius, lookahead, opens-areas, interest, radius, dimensions, tags, without-tags, slots, "
+      "object-slots, object-bytes, area-slots, batch-slots, asset-slots, asset-bytes, streaming, mode, "
+      "ram-bytes, concurrent-loads and loads-per-poll.",
       name));
 }
 

@@ -9,6 +9,7 @@
 #include "proto/status_macros.h"
 #include "proto/text.h"
 #include "sdk/src/api_support.h"
+#include "sdk/src/item_layout.h"
 
 namespace v1 = vicinity::v1;
 namespace sdk = vicinity::sdk;
@@ -144,6 +145,9 @@ absl::StatusOr<v1::Object> ReadObject(const vic_object* given, uint32_t fields) 
   for (const char* id : std::span(object.dependencies, dependencies)) message.add_dependencies(id);
   if (persistent > 0) message.set_persistent(object.persistent, persistent);
   if (transient > 0) message.set_transient(object.transient, transient);
+  if (has(VIC_OBJECT_AREA) && object.area != nullptr) message.set_area(object.area);
+  if (has(VIC_OBJECT_NODE) && object.node != nullptr)
+    VIC_RETURN_IF_ERROR(sdk::ReadNode(*object.node, *message.mutable_node()));
   VIC_RETURN_IF_ERROR(vicinity::ValidateObject(message));
   return message;
 }
@@ -156,7 +160,7 @@ absl::Status PutObject(vic_edit& edit, const vic_object* given) {
 }
 
 absl::Status ChangeObject(vic_edit& edit, const vic_object* given, uint32_t fields) {
-  if (fields > (vicinity::kAllObjectFields | uint32_t{VIC_OBJECT_CREATE}))
+  if ((fields & ~(vicinity::kAllObjectFields | uint32_t{VIC_OBJECT_CREATE})) != 0)
     return absl::InvalidArgumentError("The fields to change have a bit that is none of VIC_OBJECT_.");
   VIC_ASSIGN_OR_RETURN(v1::Object object, ReadObject(given, fields));
   VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(edit, object.ByteSizeLong()));
@@ -241,6 +245,18 @@ void vic_expect_object(vic_edit* edit, const char* id, uint64_t revision) {
     v1::ObjectRevision& expected = *request->add_expected_objects();
     expected.set_id(id);
     expected.set_revision(revision);
+    return absl::OkStatus();
+  });
+}
+
+void vic_move_area(vic_edit* edit, const char* name, vic_vec3 position, vic_quat orientation) {
+  vic_edit::Build(edit, [&] {
+    const std::string area = name != nullptr ? name : "";
+    VIC_RETURN_IF_ERROR(vicinity::ValidateObjectName(area, "An area's name"));
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(*edit, area.size()));
+    v1::MoveArea& move = *request->add_changes()->mutable_move_area();
+    move.set_name(area);
+    ToProto(sdk::ToPose(position, orientation), *move.mutable_pose());
     return absl::OkStatus();
   });
 }

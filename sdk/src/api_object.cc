@@ -6,6 +6,7 @@
 namespace {
 
 namespace sdk = vicinity::sdk;
+using vicinity::ItemKind;
 
 constexpr char kStaleObject[] = "The item handle is stale: the object was unloaded, or this is no object.";
 
@@ -44,21 +45,13 @@ vic_id vic_object_id(const char* id) {
 
 vic_result vic_get_object(const vic_client* client, vic_item item, vic_object* object) {
   if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
-  const sdk::ObjectTable::Slot* slot = client->impl.objects().Get(item);
+  const sdk::ItemTable::Slot* slot = client->impl.items(ItemKind::kObject).Get(item);
   if (slot == nullptr) return client->Fail(VIC_ERROR_STALE_HANDLE, kStaleObject);
-  vic_object found = slot->object;
-  const glm::dvec3 local = sdk::ToVector(found.position) - client->origin;
-  for (int axis = 0; axis < 3; ++axis) found.local[axis] = static_cast<float>(local[axis]);
-  return sdk::WriteSized(*client, found, object);
+  return sdk::WriteSized(*client, sdk::Localised(*client, slot->object), object);
 }
 
 vic_result vic_find_object(const vic_client* client, vic_id id, vic_item* item) {
-  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
-  if (item == nullptr) return client->Fail(VIC_ERROR_INVALID_ARGUMENT, sdk::kBadResult);
-  const vic_item found = client->impl.objects().Find(id);
-  if (found.generation == 0) return client->Fail(VIC_ERROR_NOT_FOUND, "The object is not resident.");
-  *item = found;
-  return VIC_OK;
+  return sdk::FindItem(client, ItemKind::kObject, id, item, "The object is not resident.");
 }
 
 vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* viewers, size_t capacity,
@@ -68,7 +61,8 @@ vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* 
     return client->Fail(VIC_ERROR_INVALID_ARGUMENT, sdk::kBadResult);
   if (!client->impl.host().holders)
     return client->Fail(VIC_ERROR_REFUSED, "The client connected with the option `holders` off.");
-  const sdk::ObjectTable::Slot* slot = client->impl.objects().Get(item);
+  const sdk::ItemTable::Slot* slot =
+      client->impl.items(item.kind == VIC_KIND_AREA ? ItemKind::kArea : ItemKind::kObject).Get(item);
   if (slot == nullptr) return client->Fail(VIC_ERROR_STALE_HANDLE, kStaleObject);
   *count = 0;
   for (const sdk::Holder* holder = slot->holders; holder != nullptr; holder = holder->next, ++*count) {
@@ -83,6 +77,14 @@ vic_result vic_claim_object(vic_client* client, vic_viewer viewer, vic_id id) {
 
 vic_result vic_release_object(vic_client* client, vic_viewer viewer, vic_id id) {
   return SetClaim(client, viewer, id, false);
+}
+
+vic_result vic_follow_object(vic_client* client, vic_viewer viewer, vic_id id) {
+  if (const vic_result result = sdk::CheckViewer(client, viewer); result != VIC_OK) return result;
+  return sdk::Guarded(client, [&] {
+    return client->Finish(
+        client->impl.Follow(viewer, (id.high | id.low) == 0 ? std::nullopt : std::optional(sdk::ToKey(id))));
+  });
 }
 
 vic_result vic_move_object(vic_client* client, vic_id id, vic_vec3 position, vic_quat orientation) {

@@ -90,7 +90,8 @@ absl::Status List(const Call& call) {
         call.request.overlays.emplace_back(vic_overlay{.clients = message.clients(),
                                                        .modified = message.modified(),
                                                        .edited_samples = message.edited_samples(),
-                                                       .edited_objects = message.edited_objects()});
+                                                       .edited_objects = message.edited_objects(),
+                                                       .edited_areas = message.edited_areas()});
     message.name().copy(overlay.name, sizeof(overlay.name) - 1);
   }
   return absl::OkStatus();
@@ -99,7 +100,7 @@ absl::Status List(const Call& call) {
 }  // namespace
 
 vic_result vic_list_overlays(vic_client* client, vic_request* request) {
-  return sdk::Submit(client, request, [&] { return client->impl.writer().Submit(List); });
+  return sdk::Submit(client, request, [&] { return client->impl.writer().Ask(List); });
 }
 
 vic_result vic_switch_overlay(vic_client* client, const char* name, uint32_t flags, vic_request* request) {

@@ -73,6 +73,25 @@ inline vic_result CheckViewer(const vic_client* client, vic_viewer viewer) {
                       "The viewer handle is stale: the viewer was removed, or never added.");
 }
 
+// For the vic_find_ functions. `absent` must last for good.
+inline vic_result FindItem(const vic_client* client, ItemKind kind, vic_id id, vic_item* item,
+                           const char* absent) {
+  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
+  if (item == nullptr) return client->Fail(VIC_ERROR_INVALID_ARGUMENT, kBadResult);
+  const vic_item found = client->impl.items(kind).Find(id);
+  if (found.generation == 0) return client->Fail(VIC_ERROR_NOT_FOUND, absent);
+  *item = found;
+  return VIC_OK;
+}
+
+// Sets `local` from `position`.
+template <typename T>
+T Localised(const vic_client& client, T value) {
+  const glm::dvec3 local = ToVector(value.position) - client.origin;
+  for (int axis = 0; axis < 3; ++axis) value.local[axis] = static_cast<float>(local[axis]);
+  return value;
+}
+
 // For structs that begin with their size. A caller that was built against another version has more or fewer
 // fields.
 template <typename T>

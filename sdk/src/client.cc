@@ -32,7 +32,8 @@ Client::Client(const vic_client_options& options, const vic_settings& settings, 
       events_(&host_.memory),
       larger_events_(&host_.memory),
       table_(host_.Make<RegionTable>(0, nullptr, &host_.memory)),
-      objects_(host_.Make<ObjectTable>(0, &host_.memory)) {
+      areas_(&host_.memory) {
+  for (const ItemKind kind : kArenaKinds) items_[kind] = host_.Make<ItemTable>(kind, 0, &host_.memory);
   Reserve(settings);
   requests_.SetOverlay(host_.overlay);
   requests_.settings = settings;
@@ -58,8 +59,10 @@ absl::Status Client::SetSettings(const vic_settings& settings) {
 }
 
 void Client::Reserve(const vic_settings& settings) {
-  // A cycle is shown in one poll, whatever the budget.
-  const size_t events = std::max<size_t>(settings.events_per_poll, kMaxObjectClosure);
+  // A cycle or an area is shown in one poll, whatever the budget.
+  const size_t events = std::max<size_t>(
+      settings.events_per_poll,
+      LargestGroup(size_t{settings.area_slots} + settings.object_slots + settings.batch_slots));
   if (events > std::max(events_.capacity(), larger_events_.capacity())) {
     larger_events_.clear();
     larger_events_.reserve(events);
@@ -103,6 +106,28 @@ void Client::SetRules(vic_viewer viewer, std::vector<ObjectRule> rules) {
 
 absl::Status Client::SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed) {
   VIC_RETURN_IF_ERROR(viewers_.SetClaim(viewer, key, claimed));
+  PublishNow();
+  return absl::OkStatus();
+}
+
+absl::Status Client::Follow(vic_viewer viewer, const std::optional<ItemKey>& object) {
+  VIC_RETURN_IF_ERROR(viewers_.Follow(viewer, object));
+  PublishNow();
+  return absl::OkStatus();
+}
+
+absl::Status Client::SetAreaMode(const ItemKey& area, AreaMode mode) {
+  Wishes wish({{.key = area, .mode = mode}}, &host_.memory);
+  VIC_ASSIGN_OR_RETURN(const bool changed, areas_.SetMode(area, mode));
+  if (changed) viewers_.Require(std::move(wish));
+  PublishNow();
+  return absl::OkStatus();
+}
+
+absl::Status Client::SetAreaGroup(const std::string& group, bool on) {
+  Wishes wish({{.release = !on, .group = group}}, &host_.memory);
+  VIC_ASSIGN_OR_RETURN(const bool changed, areas_.SetGroup(group, on));
+  if (changed) viewers_.Require(std::move(wish));
   PublishNow();
   return absl::OkStatus();
 }
@@ -180,7 +205,7 @@ bool Client::Publish() {
   while (!aging_.empty() && aging_.front().poll + host_.retire_polls < polls_) {
     const Notice& notice = aging_.front();
     if (notice.frees_room()) --aging_room_;
-    news = news || notice.frees_room() || notice.table != nullptr || notice.object_table != nullptr;
+    news = news || notice.frees_room() || notice.table != nullptr || notice.item_table != nullptr;
     mailbox_.returned.splice(mailbox_.returned.end(), aging_, aging_.begin());
   }
   news_since_wait_ = news_since_wait_ || news;
@@ -207,6 +232,7 @@ std::span<const vic_event> Client::Poll() {
     if (table_->revision() != revision && GroundSuffices()) viewers_.CheckAll();
     aging_.splice(aging_.end(), taken);
   }
+  MoveFollowers();
   ReportDone();
   ReportChanges();
   return events_;
@@ -262,20 +288,25 @@ void Client::Apply(Notice& notice) {
       event.slot_count = notice.slot_count;
       break;
     }
-    case Notice::Type::kObjects:
+    case Notice::Type::kItems:
       ApplyChanges(notice);
       break;
-    case Notice::Type::kObjectPool:
-      stats_.object_slots = notice.capacity;
-      if (notice.object_table == nullptr) break;
-      notice.object_table->Inherit(*objects_);
-      objects_.swap(notice.object_table);
-      if (has_objects_) ReportObjectPool();
+    case Notice::Type::kItemPool: {
+      const ItemKind kind = notice.key.kind;
+      if (kind == ItemKind::kObject) stats_.object_slots = notice.capacity;
+      if (notice.item_table == nullptr) break;
+      notice.item_table->Inherit(*items_[kind]);
+      items_[kind].swap(notice.item_table);
+      if (has_objects_) ReportPool(kind);
+      break;
+    }
+    case Notice::Type::kPendingAreas:
+      areas_.Swap(notice.pending_areas);
       break;
     case Notice::Type::kHasObjects:
       has_objects_ = true;
       viewers_.CheckAll();
-      if (objects_->slot_count() > 0) ReportObjectPool();
+      if (items_[ItemKind::kObject]->slot_count() > 0) ReportPool(ItemKind::kObject);
       break;
     case Notice::Type::kConnected:
       stats_.connected = 1;
@@ -299,10 +330,13 @@ void Client::Apply(Notice& notice) {
 void Client::ApplyChanges(Notice& notice) {
   constexpr size_t kAhead = 8;
   for (; notice.applied < notice.allowed; ++notice.applied) {
-    if (notice.applied + kAhead < notice.allowed) objects_->Prefetch(notice.changes[notice.applied + kAhead]);
-    const ObjectChange& change = notice.changes[notice.applied];
+    if (notice.applied + kAhead < notice.allowed) {
+      const ItemChange& later = notice.changes[notice.applied + kAhead];
+      items_[later.kind]->Prefetch(later);
+    }
+    const ItemChange& change = notice.changes[notice.applied];
     vic_event& event = AddEvent(change.type);
-    objects_->Apply(change, event);
+    items_[change.kind]->Apply(change, event);
     if (change.holder != nullptr) event.viewer = HandleOf(change.holder->viewer);
     stats_.loads += change.type == VIC_EVENT_LOAD ? 1 : 0;
     stats_.updates += change.type == VIC_EVENT_UPDATE ? 1 : 0;
@@ -311,10 +345,21 @@ void Client::ApplyChanges(Notice& notice) {
   }
 }
 
-void Client::ReportObjectPool() {
+void Client::ReportPool(ItemKind kind) {
   vic_event& event = AddEvent(VIC_EVENT_POOL);
-  event.item.kind = VIC_KIND_OBJECT;
-  event.slot_count = objects_->slot_count();
+  event.item.kind = static_cast<vic_kind>(kind);
+  event.slot_count = items_[kind]->slot_count();
+}
+
+void Client::MoveFollowers() {
+  const ItemTable& objects = items(ItemKind::kObject);
+  for (const Wish& follower : viewers_.following()) {
+    const ItemTable::Slot* slot = objects.Get(objects.Find({follower.key.high, follower.key.low}));
+    if (slot == nullptr) continue;
+    const vic_viewer viewer = HandleOf(follower.viewer);
+    const vic_vec3& position = slot->object.position;
+    Move(viewer, {position.x, position.y, position.z}, viewers_.SeatOf(viewer).velocity);
+  }
 }
 
 void Client::ReportDone() {
@@ -327,6 +372,7 @@ void Client::ReportDone() {
     event.message = request.message.c_str();
     event.overlays = request.overlays.data();
     event.overlay_count = request.overlays.size();
+    if (request.areas != nullptr) areas_.Swap(request.areas);
     if (request.switched_to) requests_.SetOverlay(*request.switched_to);
   }
   // The client is not settled until it has what they changed.
@@ -359,7 +405,7 @@ bool Client::BudgetNews() const {
 }
 
 vic_event& Client::AddEvent(uint32_t type) {
-  return events_.emplace_back(vic_event{.type = type, .message = ""});
+  return events_.emplace_back(vic_event{.type = type, .message = "", .name = ""});
 }
 
 vic_event& Client::AddRegionEvent(uint32_t type, const RegionData& region) {
@@ -392,9 +438,14 @@ vic_stats Client::stats() const {
   stats.viewers = viewers_.count();
   stats.pending_requests = writer_.pending();
   stats.resident_regions = table_->resident();
-  stats.resident_objects = objects_->resident();
-  stats.resident_bytes =
-      objects_->resident_bytes() + (layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0);
+  stats.resident_objects = items(ItemKind::kObject).resident();
+  stats.resident_areas = items(ItemKind::kArea).resident();
+  stats.resident_batches = items(ItemKind::kBatch).resident();
+  stats.resident_assets = items(ItemKind::kAsset).resident();
+  stats.listed_areas = static_cast<uint32_t>(areas_.listed().size());
+  stats.resident_bytes = items(ItemKind::kObject).resident_bytes() +
+                         items(ItemKind::kAsset).resident_bytes() +
+                         (layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0);
   stats.queued = report_.queued;
   stats.unpolled = report_.unpolled;
   stats.unplaced = report_.unplaced;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "sdk/src/area_book.h"
 #include "sdk/src/link.h"
 #include "sdk/src/move_sync.h"
 #include "sdk/src/viewers.h"
@@ -30,6 +31,9 @@ class Client {
   void RemoveViewer(vic_viewer viewer);
   void SetRules(vic_viewer viewer, std::vector<ObjectRule> rules);
   absl::Status SetClaim(vic_viewer viewer, const ItemKey& key, bool claimed);
+  absl::Status Follow(vic_viewer viewer, const std::optional<ItemKey>& object);
+  absl::Status SetAreaMode(const ItemKey& area, AreaMode mode);
+  absl::Status SetAreaGroup(const std::string& group, bool on);
   void Wait(std::chrono::milliseconds timeout);
   Writer& writer() { return writer_; }
 
@@ -46,7 +50,8 @@ class Client {
   const Reach& default_reach() const { return default_reach_; }
   const Viewers& viewers() const { return viewers_; }
   const RegionTable& regions() const { return *table_; }
-  const ObjectTable& objects() const { return *objects_; }
+  const ItemTable& items(ItemKind kind) const { return *items_[kind]; }
+  const AreaBook& areas() const { return areas_; }
   bool terrain_known() const { return terrain_known_; }
   // Null if the terrain is not known yet, or the world has none.
   const Layout* layout() const { return layout_.get(); }
@@ -66,7 +71,8 @@ class Client {
   void TakeReport();
   void Apply(Notice& notice);
   void ApplyChanges(Notice& notice);
-  void ReportObjectPool();
+  void ReportPool(ItemKind kind);
+  void MoveFollowers();
   // Whether a viewer that has its ground is ready, whatever its bounds say.
   bool GroundSuffices() const {
     return layout_ != nullptr && (!has_objects_ || requests_.settings.object_slots == 0);
@@ -100,7 +106,8 @@ class Client {
   std::shared_ptr<const Layout> layout_;
   std::shared_ptr<RegionTable> table_;
   uint32_t last_generation_ = 0;
-  std::shared_ptr<ObjectTable> objects_;
+  ByKind<std::shared_ptr<ItemTable>> items_;
+  AreaBook areas_;
   bool has_objects_ = false;
   vic_stats stats_{};
   Report report_;

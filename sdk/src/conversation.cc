@@ -28,6 +28,13 @@ v1::Settings ToProto(const vic_settings& settings, const Layout* layout) {
   return message;
 }
 
+ItemPool::Room RoomOf(ItemKind kind, const vic_settings& settings) {
+  if (kind == ItemKind::kObject) return {settings.object_slots, ObjectArenaBytes(settings)};
+  if (kind == ItemKind::kAsset) return {settings.asset_slots, settings.asset_bytes};
+  if (settings.object_slots == 0) return {};
+  return {kind == ItemKind::kArea ? settings.area_slots : settings.batch_slots, 0};
+}
+
 // For a v1::Room or a v1::Pool.
 template <typename Message>
 void SetRegionRoom(Message& room, const SlotPool::Count& count, const Layout* layout) {
@@ -37,8 +44,8 @@ void SetRegionRoom(Message& room, const SlotPool::Count& count, const Layout* la
 }
 
 template <typename Message>
-Message& SetObjectRoom(Message& message, const ObjectPool::Room& room) {
-  message.set_kind(v1::KIND_OBJECT);
+Message& SetItemRoom(Message& message, ItemKind kind, const ItemPool::Room& room) {
+  message.set_kind(static_cast<v1::Kind>(kind));
   message.set_slots(room.slots);
   message.set_bytes(room.bytes);
   return message;
@@ -51,8 +58,8 @@ Conversation::Conversation(const Host& host, Mailbox& mailbox)
       mailbox_(mailbox),
       courier_(host, mailbox),
       pool_(host),
-      objects_(host, courier_),
-      receiver_(host, courier_, pool_, objects_),
+      items_(host, courier_),
+      receiver_(host, courier_, pool_, items_),
       requests_(&host.memory),
       viewers_(requests_, &host.memory) {
   requests_.SetOverlay(host.overlay);
@@ -63,6 +70,9 @@ v1::StreamRequest Conversation::Hello() {
   request.mutable_hello()->set_protocol_version(kProtocolVersion);
   request.mutable_hello()->set_name(host_.name);
   request.mutable_hello()->set_scratch(host_.scratch);
+  if (host_.asset_tags)
+    request.mutable_hello()->mutable_assets()->mutable_tags()->Add(host_.asset_tags->begin(),
+                                                                   host_.asset_tags->end());
   request.mutable_hello()->set_overlay(sent_overlay_ = requests_.overlay.data());
   return request;
 }
@@ -74,7 +84,7 @@ absl::Status Conversation::Deliver(const Receiver::Work& work) {
   });
   courier_.Flush();
   // Cancelled and recalled loads free room that the daemon may be waiting for.
-  if (unanswered_epoch_ || std::exchange(held_back_, false) || pool_.has_released() || ObjectRoomDue())
+  if (unanswered_epoch_ || std::exchange(held_back_, false) || pool_.has_released() || ItemRoomDue())
     mailbox_.link_signal.Notify();
   return status;
 }
@@ -119,10 +129,11 @@ void Conversation::Progress(const v1::Progress& progress) {
 }
 
 std::string Conversation::Advice() {
-  const ObjectPool::Room& room = objects_.pool().capacity();
-  if (!objects_.has_objects() || room.slots == 0) return region_advice_;
+  const ItemPool::Room& room = items_.capacity(ItemKind::kObject);
+  if (!items_.has_objects() || room.slots == 0) return region_advice_;
   return absl::StrCat(may_lack_regions_ ? region_advice_ + " " : "",
-                      ObjectBudgetAdvice(room.slots, room.bytes));
+                      ObjectBudgetAdvice(room.slots, room.bytes),
+                      items_.has_areas() ? " " + AreaBudgetAdvice(requests_.settings) : "");
 }
 
 std::vector<v1::StreamRequest> Conversation::NextRequests() {
@@ -163,8 +174,10 @@ std::vector<v1::StreamRequest> Conversation::NextRequests() {
   AddReleased(commands);
   if (polled_ > 0) commands.Room().set_polled(std::exchange(polled_, 0));
   viewers_.Send(commands);
-  if (commands.empty() ? ObjectRoomDue() : objects_.pool().has_released())
-    SetObjectRoom(*commands.Room().add_released(), objects_.pool().TakeReleased());
+  for (const bool due = !commands.empty() || ItemRoomDue(); const ItemKind kind : kArenaKinds) {
+    if (due && items_.pool(kind).has_released())
+      SetItemRoom(*commands.Room().add_released(), kind, items_.pool(kind).TakeReleased());
+  }
   // Until a good share of the credit is used, it is not worth a message of its own.
   if (polled_light_ > (commands.empty() ? requests_.settings.events_per_poll / 2 : 0))
     commands.Room().set_polled_light(std::exchange(polled_light_, 0));
@@ -183,7 +196,7 @@ void Conversation::AddResume(CommandList& commands) {
     held.mutable_item()->set_bytes(region.layout->item_bytes);
     held.mutable_item()->set_parts(parts.data(), parts.size());
   });
-  objects_.AddResume(epoch, commands);
+  items_.AddResume(epoch, commands);
   v1::Resume& resume = commands.ResumeRoom(epoch);
   if (const Layout* layout = receiver_.layout())
     resume.mutable_layers()->Add(layout->chosen.begin(), layout->chosen.end());
@@ -201,8 +214,11 @@ void Conversation::AddResume(CommandList& commands) {
 void Conversation::AddSettings(CommandList& commands) {
   if (std::exchange(requests_.settings_changed, false)) {
     *commands.Room().mutable_settings() = ToProto(requests_.settings, receiver_.layout());
-    ResizeObjectPool();
-    SetObjectRoom(*commands.Room().add_pools(), objects_.pool().capacity()).set_holders(host_.holders);
+    for (const ItemKind kind : kArenaKinds) {
+      ResizeItemPool(kind);
+      SetItemRoom(*commands.Room().add_pools(), kind, items_.capacity(kind))
+          .set_holders(host_.holders && (kind == ItemKind::kObject || kind == ItemKind::kArea));
+    }
   }
   if (std::exchange(requests_.sizing_changed, false)) {
     ResizePool();
@@ -219,20 +235,22 @@ void Conversation::AddReleased(CommandList& commands) {
     commands.Room().set_dropped_bytes(dropped);
 }
 
-bool Conversation::ObjectRoomDue() {
-  const ObjectPool& pool = objects_.pool();
-  const bool plenty =
-      2 * pool.used().slots < pool.capacity().slots && 2 * pool.used().bytes < pool.capacity().bytes;
-  return pool.has_released() && (!plenty || courier_.report().queued > 0);
+bool Conversation::ItemRoomDue() {
+  return std::ranges::any_of(kArenaKinds, [&](ItemKind kind) {
+    const ItemPool& pool = items_.pool(kind);
+    const auto [slots, bytes] = pool.capacity();
+    const bool plenty = 2 * pool.used().slots < slots && (bytes == 0 || 2 * pool.used().bytes < bytes);
+    return pool.has_released() && (!plenty || courier_.report().queued > 0);
+  });
 }
 
-void Conversation::ResizeObjectPool() {
-  const ObjectPool::Room room = {requests_.settings.object_slots, ObjectArenaBytes(requests_.settings)};
-  if (std::exchange(asked_for_objects_, room) == room) return;
+void Conversation::ResizeItemPool(ItemKind kind) {
+  const ItemPool::Room room = RoomOf(kind, requests_.settings);
+  if (std::exchange(asked_for_[kind], room) == room) return;
   sizing_command_ = requests_.command;
   may_trim_ = false;
-  if (const absl::Status status = objects_.Resize(room); !status.ok())
-    courier_.PostError(status, {.kind = ItemKind::kObject});
+  if (const absl::Status status = items_.Resize(kind, room); !status.ok())
+    courier_.PostError(status, {.kind = kind});
 }
 
 void Conversation::ResizePool() {
@@ -262,7 +280,7 @@ void Conversation::ResizePool() {
 void Conversation::AnnouncePool() {
   if (may_trim_) {
     pool_.Trim();
-    objects_.Trim();
+    items_.Trim();
   }
   const std::pair now(pool_.capacity(), pool_.slot_count());
   if (announced_ == now) return;

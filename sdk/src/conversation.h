@@ -41,9 +41,9 @@ class Conversation {
   void AddSettings(CommandList& commands);
   void AddReleased(CommandList& commands);
   void ResizePool();
-  // Whether the room that objects have given up is worth a message of its own.
-  bool ObjectRoomDue();
-  void ResizeObjectPool();
+  // Whether the room that other items have given up is worth a message of its own.
+  bool ItemRoomDue();
+  void ResizeItemPool(ItemKind kind);
   // For a game that is over budget. The daemon does not say which pool is short.
   std::string Advice();
   // Tells the game if the pool has changed.
@@ -53,7 +53,7 @@ class Conversation {
   Mailbox& mailbox_;
   Courier courier_;
   SlotPool pool_;
-  ObjectReceiver objects_;
+  ItemReceiver items_;
   Receiver receiver_;
   Requests requests_;
   ViewerSender viewers_;
@@ -74,7 +74,7 @@ class Conversation {
   std::string region_advice_;    // For the game, once the daemon has answered that command.
   bool may_lack_regions_ = false;
   absl::Status sizing_error_;
-  ObjectPool::Room asked_for_objects_;  // The pool is smaller if there was no memory for it.
+  ByKind<ItemPool::Room> asked_for_{};  // A pool is smaller if there was no memory for it.
   bool may_trim_ = false;
   std::optional<std::pair<uint32_t, uint32_t>> announced_;  // Capacity and slot count.
 };

@@ -26,7 +26,7 @@ Courier::Receipt Courier::Post(Notices draft) {
   const Receipt receipt = {draft.begin(), ++last_serial_};
   receipt.notice->serial = receipt.serial;
   const std::lock_guard lock(mailbox_.lock);
-  mailbox_.report.unpolled += receipt.notice->region != nullptr ? 1 : receipt.notice->object_loads;
+  mailbox_.report.unpolled += receipt.notice->region != nullptr ? 1 : receipt.notice->item_loads;
   // The game must not take an idle report from before this notice for the last word.
   mailbox_.report.idle = false;
   mailbox_.inbox.splice(mailbox_.inbox.end(), draft);
@@ -80,6 +80,17 @@ void Courier::VoidBounds() {
     }
   }
   Post(Draft(Notice::Type::kVoidBounds));
+}
+
+void Courier::PostPendingAreas(std::shared_ptr<const PendingAreas> areas) {
+  Notices draft = Draft(Notice::Type::kPendingAreas);
+  draft.front().pending_areas = std::move(areas);
+  Notices dropped(&host_.memory);
+  {
+    const std::lock_guard lock(mailbox_.lock);
+    if (Waiting(pending_areas_)) dropped.splice(dropped.end(), mailbox_.inbox, pending_areas_.notice);
+  }
+  pending_areas_ = Post(std::move(draft));
 }
 
 void Courier::PostError(const absl::Status& status, const ItemKey& key) {

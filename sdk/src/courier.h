@@ -34,6 +34,8 @@ class Courier {
   void PostBounds(uint64_t viewer, const Box& bounds, uint64_t command);
   // Empties every viewer's bounds, and those that are still in the inbox.
   void VoidBounds();
+  // Drops the last list if no poll has seen it.
+  void PostPendingAreas(std::shared_ptr<const PendingAreas> areas);
   // Logs it too. Dropped if many are waiting already.
   void PostError(const absl::Status& status, const ItemKey& key = {});
   void PostDisconnected(const absl::Status& status);
@@ -55,6 +57,7 @@ class Courier {
   // For each viewer, the bounds that may still be waiting: the earliest and the latest.
   std::pmr::unordered_map<uint64_t, std::array<Receipt, 2>> bounds_;
   size_t forget_at_ = 16;
+  Receipt pending_areas_;
   std::pmr::deque<uint64_t> errors_;  // The serials of the last few.
   Report report_;
 };

@@ -11,6 +11,7 @@
 #include "common/os.h"
 #include "common/overlay_name.h"
 #include "proto/convert.h"
+#include "proto/object.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 
@@ -59,7 +60,10 @@ Host::Host(const vic_client_options& options)
       log(options.log),
       thread_start(options.thread_start),
       user(options.user),
-      holders(options.holders != 0) {}
+      holders(options.holders != 0) {
+  if (options.asset_tags != nullptr)
+    asset_tags.emplace(options.asset_tags, options.asset_tags + options.asset_tag_count);
+}
 
 absl::Status Host::Validate(const vic_client_options& options) {
   const auto refuse = [](const auto&... parts) { return absl::InvalidArgumentError(absl::StrCat(parts...)); };
@@ -83,6 +87,10 @@ absl::Status Host::Validate(const vic_client_options& options) {
   if (options.layer_count > (options.layers != nullptr ? kMaxLayers : 0)) {
     return refuse("layer_count must be the number of names in layers, at most ", kMaxLayers, ".");
   }
+  if (options.asset_tag_count > (options.asset_tags != nullptr ? kMaxTags : 0))
+    return refuse("asset_tag_count must be the number of names in asset_tags, at most ", kMaxTags, ".");
+  for (uint32_t i = 0; i < options.asset_tag_count; ++i)
+    VIC_RETURN_IF_ERROR(ValidateObjectName(Text(options.asset_tags[i]), "An asset tag"));
   for (uint32_t i = 0; i < options.layer_count; ++i) {
     if (options.layers[i] == nullptr) return refuse("layers[", i, "] is NULL.");
     const std::string layer = options.layers[i];

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -60,6 +61,7 @@ struct Host {
   decltype(vic_client_options::thread_start) thread_start;
   void* user;
   bool holders;
+  std::optional<std::vector<std::string>> asset_tags;
 };
 
 vic_result ToResult(absl::StatusCode code);

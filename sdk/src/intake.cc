@@ -34,10 +34,12 @@ Notice* Intake::Take(Notices& taken) {
 }
 
 bool Intake::Admit(const Notice& notice, size_t change, Used& used) const {
-  if (notice.type == Notice::Type::kBounds || notice.type == Notice::Type::kVoidBounds) return true;
-  if (notice.type == Notice::Type::kObjects) {
-    const ObjectChange& first = notice.changes[change];
-    // A cycle is never split, so one that no poll has room for gets a poll of its own.
+  if (notice.type == Notice::Type::kBounds || notice.type == Notice::Type::kVoidBounds ||
+      notice.type == Notice::Type::kPendingAreas)
+    return true;
+  if (notice.type == Notice::Type::kItems) {
+    const ItemChange& first = notice.changes[change];
+    // A cycle or an area is never split, so one that no poll has room for gets a poll of its own.
     if (first.after > changes_before_ ||
         (used.events > 0 && used.events + first.group > budget_.events_per_poll))
       return false;
@@ -46,7 +48,7 @@ bool Intake::Admit(const Notice& notice, size_t change, Used& used) const {
     return first.data == nullptr || AdmitBytes(first.data->bytes, used);
   }
   // This poll's events point into the table that it would replace.
-  if (notice.object_table != nullptr && used.objects) return false;
+  if (notice.item_table != nullptr && used.objects) return false;
   // The game must get to read a region before a later notice retires it.
   if (notice.retired != nullptr && notice.retired->serial > notices_before_) return false;
   if (++used.events > budget_.events_per_poll) return false;
@@ -73,11 +75,11 @@ bool Intake::Waits(Used used) const {
   return true;
 }
 
-void Intake::CountPolled(const ObjectChange& change) {
+void Intake::CountPolled(const ItemChange& change) {
   ++mailbox_.taken_changes;
   if (change.data != nullptr) --mailbox_.report.unpolled;
   if (change.data != nullptr || change.type == VIC_EVENT_MOVE || change.type == VIC_EVENT_ENTER)
-    ++mailbox_.polled_light;
+    ++(change.kind == ItemKind::kAsset ? mailbox_.polled : mailbox_.polled_light);
 }
 
 }  // namespace vicinity::sdk

@@ -34,7 +34,7 @@ class Intake {
   bool AdmitBytes(uint64_t bytes, Used& used) const;
   // Whether the steps that belong together at the front of the inbox are left for a later poll.
   bool Waits(Used used) const;
-  void CountPolled(const ObjectChange& change);
+  void CountPolled(const ItemChange& change);
 
   Mailbox& mailbox_;
   const vic_settings& budget_;

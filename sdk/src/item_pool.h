@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "sdk/src/arena.h"
 #include "sdk/src/host.h"
-#include "sdk/src/object_table.h"
+#include "sdk/src/item_table.h"
 #include "sdk/src/slot_numbers.h"
 
 namespace vicinity::v1 {
@@ -17,9 +17,9 @@ class Item;
 
 namespace vicinity::sdk {
 
-// The slots, bytes and holders of objects. It frees whatever has not been given back when it ends. SDK
-// threads, one at a time.
-class ObjectPool {
+// The slots, bytes and holders of one kind of item. It frees whatever has not been given back when it ends.
+// SDK threads, one at a time.
+class ItemPool {
  public:
   struct Room {
     uint32_t slots = 0;
@@ -28,8 +28,9 @@ class ObjectPool {
     friend bool operator==(const Room&, const Room&) = default;
   };
 
-  explicit ObjectPool(const Host& host)
-      : nodes_(&host.memory), arena_(&host.memory, &nodes_), slots_(&host.memory) {}
+  // The arena comes from `bulk`.
+  ItemPool(const Host& host, std::pmr::memory_resource* bulk)
+      : nodes_(&host.memory), arena_(bulk, &nodes_), slots_(&host.memory) {}
 
   // Grows at once. The capacity stays as it is if this throws.
   void SetCapacity(const Room& capacity);
@@ -38,13 +39,13 @@ class ObjectPool {
 
   std::optional<uint32_t> TakeSlot() { return slots_.Take(); }
   void GiveSlot(uint32_t slot);
-  // Lays the object out in the arena. Null if the item is not an object.
-  ObjectData* Decode(const v1::Item& item);
-  void Give(ObjectData* data);
+  // Lays the item out. An asset's data is still to be filled in. Null if its header is not one of its kind.
+  ItemData* Decode(const v1::Item& item);
+  void Give(ItemData* data);
   Holder* NewHolder(uint64_t viewer) { return allocator().new_object<Holder>(Holder{.viewer = viewer}); }
   void Give(Holder* holder) { allocator().delete_object(holder); }
 
-  // For small things that come and go with objects.
+  // For small things that come and go with items.
   std::pmr::memory_resource* nodes() { return &nodes_; }
   const Room& capacity() const { return capacity_; }
   // As in SlotPool.
@@ -55,6 +56,7 @@ class ObjectPool {
 
  private:
   std::pmr::polymorphic_allocator<> allocator() { return &nodes_; }
+  void Free(ItemData* data);
 
   std::pmr::unsynchronized_pool_resource nodes_;
   Arena arena_;

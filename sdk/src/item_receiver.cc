@@ -1,28 +1,48 @@
-#include "sdk/src/object_receiver.h"
+#include "sdk/src/item_receiver.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
 #include "proto/text.h"
+#include "sdk/src/area_book.h"
 
 namespace vicinity::sdk {
+
+namespace {
+
+// What is left of an asset's data after this many parts. Empty for any other item.
+std::span<std::byte> Unfilled(const ItemData& data, uint32_t parts) {
+  const vic_asset* asset = data.details != nullptr ? std::get_if<vic_asset>(&data.details->fields) : nullptr;
+  if (asset == nullptr) return {};
+  return std::span(data.piece, asset->data_size).subspan(std::min(asset->data_size, parts * kAssetPartBytes));
+}
+
+}  // namespace
 
 absl::Status Breach(const char* what) {
   return absl::InternalError(absl::StrCat("The daemon broke the protocol: ", what, "."));
 }
 
-ObjectReceiver::ObjectReceiver(const Host& host, Courier& courier)
+ItemReceiver::ItemReceiver(const Host& host, Courier& courier)
     : host_(host),
       courier_(courier),
-      pool_(host),
-      under_way_(pool_.nodes()),
+      pools_{{ItemPool(host, &host.memory), ItemPool(host, &host.memory), ItemPool(host, &host.memory),
+              ItemPool(host, &host.pool_memory)}},
+      under_way_(pools_[ItemKind::kObject].nodes()),
       resident_(&host.memory),
-      holders_(pool_.nodes()),
+      holders_(pools_[ItemKind::kObject].nodes()),
       unposted_(&host.memory) {}
 
-absl::Status ObjectReceiver::Deliver(const v1::Op& op, bool with_next) {
+absl::Status ItemReceiver::Deliver(const v1::Op& op, bool with_next) {
+  if (op.has_fragment()) return Fragment(op.fragment());
+  if (op.has_has_areas()) return NoteAreas();
+  if (op.has_pending_areas()) {
+    PostPending(op.pending_areas());
+    return absl::OkStatus();
+  }
   if (op.has_has_objects() || op.has_begin()) {
     NoteObjects();
     return op.has_begin() ? Begin(op.begin()) : absl::OkStatus();
@@ -40,49 +60,62 @@ absl::Status ObjectReceiver::Deliver(const v1::Op& op, bool with_next) {
   return status;
 }
 
-absl::Status ObjectReceiver::Begin(const v1::Begin& begin) {
+absl::Status ItemReceiver::Begin(const v1::Begin& begin) {
   if (under_way_.contains(begin.ticket())) return Breach("a load began twice");
+  const ItemKind kind = FromProto(begin.item().key().kind());
+  if (!IsArenaKind(kind) || Waits(kind)) return Breach("a load is of a kind that has no pool");
   // Disconnect() frees whatever an error leaves here.
   Load& load = under_way_[begin.ticket()];
-  load = {pool_.Decode(begin.item()), FromProto(begin.item().pose())};
-  if (load.data == nullptr) return Breach("a load is not an object");
+  load = {pools_[kind].Decode(begin.item()), FromProto(begin.item().pose())};
+  if (load.data == nullptr) return Breach("a load's header is not one of its kind");
   if (resident_.Find(load.data->key) != nullptr) return absl::OkStatus();
-  load.slot = pool_.TakeSlot();
+  load.slot = pools_[kind].TakeSlot();
   return load.slot ? absl::OkStatus() : Breach("a load has no room");
 }
 
-absl::Status ObjectReceiver::Finish(const v1::Finish& finish) {
+absl::Status ItemReceiver::Fragment(const v1::Fragment& fragment) {
+  const auto found = under_way_.find(fragment.ticket());
+  const std::span<std::byte> rest =
+      found != under_way_.end() ? Unfilled(*found->second.data, found->second.parts) : std::span<std::byte>();
+  if (rest.empty() || fragment.part() != found->second.parts++)
+    return Breach("a fragment belongs to no load");
+  courier_.report().received_bytes += fragment.data().size();
+  return DecodeAssetPart(fragment.data(), rest.first(std::min(rest.size(), kAssetPartBytes)));
+}
+
+absl::Status ItemReceiver::Finish(const v1::Finish& finish) {
   const auto found = under_way_.find(finish.ticket());
   if (found == under_way_.end()) return Breach("a load ended that had not begun");
   const Load load = found->second;
+  if (!Unfilled(*load.data, load.parts).empty()) return Breach("a load finished early");
   Resident* const updated = resident_.Find(load.data->key);
   if ((updated != nullptr) == load.slot.has_value()) return Breach("a load finished twice");
   Resident& resident = updated != nullptr ? *updated : resident_.Add({.key = load.data->key});
   under_way_.erase(found);
   resident.slot = load.slot.value_or(resident.slot);
   resident.pose = load.pose;
-  ObjectChange& change = Add(load.slot ? VIC_EVENT_LOAD : VIC_EVENT_UPDATE, resident);
+  ItemChange& change = Add(load.slot ? VIC_EVENT_LOAD : VIC_EVENT_UPDATE, resident);
   change.data = load.data;
   change.retired = std::exchange(resident.data, load.data);
-  change.with_next = resident.shown != finish.shown();
+  change.with_next = resident.shown != finish.shown() && resident.key.kind != ItemKind::kAsset;
   resident.written = changes_;
   SetShown(resident, finish.shown());
   return absl::OkStatus();
 }
 
-absl::Status ObjectReceiver::Cancel(uint64_t ticket) {
+absl::Status ItemReceiver::Cancel(uint64_t ticket) {
   const auto node = under_way_.extract(ticket);
   if (node.empty()) return Breach("a load ended that had not begun");
   Free(node.mapped());
   return absl::OkStatus();
 }
 
-absl::Status ObjectReceiver::Unload(const ItemKey& key) {
+absl::Status ItemReceiver::Unload(const ItemKey& key) {
   Resident* resident = resident_.Find(key);
   if (resident == nullptr) return Breach("an unload is not of a resident item");
-  if (resident->holders > 0) return Breach("an object was unloaded before it had left its viewers");
+  if (resident->holders > 0) return Breach("an item was unloaded before it had left its viewers");
   SetShown(*resident, false);
-  ObjectChange& change = Add(VIC_EVENT_UNLOAD, *resident);
+  ItemChange& change = Add(VIC_EVENT_UNLOAD, *resident);
   change.retired = resident->data;
   // The item of a load or an update is valid until the next poll.
   change.after = resident->written;
@@ -90,23 +123,25 @@ absl::Status ObjectReceiver::Unload(const ItemKey& key) {
   return absl::OkStatus();
 }
 
-absl::Status ObjectReceiver::Show(const v1::Show& show) {
+absl::Status ItemReceiver::Show(const v1::Show& show) {
   Reserve(show.show_size() + show.hide_size());
   size_t first = unposted_.size();
   for (const auto* keys : {&show.show(), &show.hide()}) {
     for (const v1::ItemKey& key : *keys) {
-      if (key.kind() != v1::KIND_OBJECT) continue;
+      if (key.kind() == v1::KIND_REGION) continue;
       Resident* resident = resident_.Find(FromProto(key));
-      if (resident == nullptr) return Breach("an object was shown or hidden that is not resident");
+      if (resident == nullptr) return Breach("an item was shown or hidden that is not resident");
       SetShown(*resident, keys == &show.show());
     }
   }
-  for (; first < unposted_.size(); first += kMaxObjectClosure)
-    unposted_[first].group = static_cast<uint16_t>(std::min(unposted_.size() - first, kMaxObjectClosure));
+  const size_t most = LargestGroup(size_t{wanted_[ItemKind::kArea].slots} + wanted_[ItemKind::kObject].slots +
+                                   wanted_[ItemKind::kBatch].slots);
+  for (; first < unposted_.size(); first += most)
+    unposted_[first].group = static_cast<uint32_t>(std::min(unposted_.size() - first, most));
   return absl::OkStatus();
 }
 
-absl::Status ObjectReceiver::Move(const v1::Moves& moves) {
+absl::Status ItemReceiver::Move(const v1::Moves& moves) {
   const int count = CountMoves(moves);
   if (count < 0) return Breach("the lists of some moves differ in length");
   Reserve(count);
@@ -114,88 +149,115 @@ absl::Status ObjectReceiver::Move(const v1::Moves& moves) {
   for (int index = 0; index < count; ++index) {
     resident_.LookAhead(index, count, key_at);
     Resident* resident = resident_.Find(key_at(index));
-    if (resident == nullptr) return Breach("an object moved that is not resident");
+    if (resident == nullptr) return Breach("an item moved that is not resident");
     resident->pose = PoseAt(moves, index);
     Add(VIC_EVENT_MOVE, *resident);
   }
   return absl::OkStatus();
 }
 
-absl::Status ObjectReceiver::Hold(const v1::Holder& holder) {
+absl::Status ItemReceiver::Hold(const v1::Holder& holder) {
   Resident* resident = resident_.Find(FromProto(holder.key()));
-  if (resident == nullptr) return Breach("an object entered or left that is not resident");
-  const std::pair key(resident->slot, holder.viewer());
+  if (resident == nullptr) return Breach("an item entered or left that is not resident");
+  const std::pair key(PlaceOf(*resident), holder.viewer());
+  ItemPool& pool = pools_[resident->key.kind];
   if (holder.enters()) {
-    Holder* added = pool_.NewHolder(holder.viewer());
+    Holder* added = pool.NewHolder(holder.viewer());
     if (!holders_.emplace(key, added).second) {
-      pool_.Give(added);
-      return Breach("an object entered a viewer twice");
+      pool.Give(added);
+      return Breach("an item entered a viewer twice");
     }
     ++resident->holders;
     Add(VIC_EVENT_ENTER, *resident).holder = added;
     return absl::OkStatus();
   }
   const auto node = holders_.extract(key);
-  if (node.empty()) return Breach("an object left a viewer that it had not entered");
+  if (node.empty()) return Breach("an item left a viewer that it had not entered");
   --resident->holders;
   Add(VIC_EVENT_LEAVE, *resident).holder = node.mapped();
   return absl::OkStatus();
 }
 
-void ObjectReceiver::NoteObjects() {
+void ItemReceiver::NoteObjects() {
   if (!has_objects_) courier_.Post(courier_.Draft(Notice::Type::kHasObjects));
   has_objects_ = true;
 }
 
-void ObjectReceiver::Flush() {
+absl::Status ItemReceiver::NoteAreas() {
+  if (std::exchange(has_areas_, true)) return absl::OkStatus();
+  absl::Status status;
+  for (const ItemKind kind : kArenaKinds) {
+    if (kind != ItemKind::kObject) status.Update(Resize(kind, wanted_[kind]));
+  }
+  // The daemon counts on that room. The next connection tells it what there is.
+  return status;
+}
+
+void ItemReceiver::PostPending(const v1::PendingAreas& pending) {
+  Flush();
+  const auto areas = host_.Make<PendingAreas>(&host_.memory);
+  for (const v1::AreaStatus& status : pending.areas())
+    areas->Add(status.name(), status.state() == v1::AREA_STATE_ERROR, status.error());
+  courier_.PostPendingAreas(areas);
+}
+
+void ItemReceiver::Flush() {
   if (unposted_.empty()) return;
-  Notices draft = courier_.Draft(Notice::Type::kObjects);
+  Notices draft = courier_.Draft(Notice::Type::kItems);
   Notice& notice = draft.front();
   notice.changes.assign(unposted_.begin(), unposted_.end());
-  for (const ObjectChange& change : unposted_) {
-    notice.object_loads += change.data != nullptr ? 1 : 0;
-    notice.retires_objects = notice.retires_objects || change.retired != nullptr;
+  for (const ItemChange& change : unposted_) {
+    notice.item_loads += change.data != nullptr ? 1 : 0;
+    notice.retires_items = notice.retires_items || change.retired != nullptr;
   }
   unposted_.clear();
   courier_.Post(std::move(draft));
 }
 
-void ObjectReceiver::Disconnect() {
+void ItemReceiver::Disconnect() {
   for (const auto& [ticket, load] : under_way_) Free(load);
   under_way_.clear();
   if (!unposted_.empty()) unposted_.back().with_next = false;
   Flush();
 }
 
-void ObjectReceiver::Collect(const Notice& returned) {
-  for (const ObjectChange& change : returned.changes) {
-    if (change.retired != nullptr) pool_.Give(change.retired);
-    if (change.type == VIC_EVENT_UNLOAD) pool_.GiveSlot(change.slot);
-    if (change.type == VIC_EVENT_LEAVE) pool_.Give(change.holder);
+void ItemReceiver::Collect(const Notice& returned) {
+  for (const ItemChange& change : returned.changes) {
+    ItemPool& pool = pools_[change.kind];
+    if (change.retired != nullptr) pool.Give(change.retired);
+    if (change.type == VIC_EVENT_UNLOAD) pool.GiveSlot(change.slot);
+    if (change.type == VIC_EVENT_LEAVE) pool.Give(change.holder);
   }
 }
 
-absl::Status ObjectReceiver::Resize(const ObjectPool::Room& capacity) {
-  if (capacity == pool_.capacity()) return absl::OkStatus();
+absl::Status ItemReceiver::Resize(ItemKind kind, const ItemPool::Room& capacity) {
+  wanted_[kind] = capacity;
+  ItemPool& pool = pools_[kind];
+  if (Waits(kind) || capacity == pool.capacity()) return absl::OkStatus();
   try {
-    Notices draft = DraftPool(std::max(capacity.slots, pool_.slot_count()));
-    pool_.SetCapacity(capacity);
+    Notices draft = DraftPool(kind, std::max(capacity.slots, pool.slot_count()));
+    pool.SetCapacity(capacity);
     PostPool(std::move(draft));
     return absl::OkStatus();
   } catch (const std::bad_alloc&) {
-    return absl::ResourceExhaustedError(absl::StrCat("There is no memory for ", capacity.slots,
-                                                     " object slots with ", FormatBytes(capacity.bytes),
-                                                     ". Lower object_slots or object_bytes."));
+    const char* name = KindName(kind);
+    return absl::ResourceExhaustedError(
+        absl::StrCat("There is no memory for ", capacity.slots, " ", name, " slots",
+                     capacity.bytes == 0 ? "" : " with " + FormatBytes(capacity.bytes), ". Lower ", name,
+                     "_slots", capacity.bytes == 0 ? "" : absl::StrCat(" or ", name, "_bytes"), "."));
   }
 }
 
-void ObjectReceiver::Trim() {
-  pool_.Trim();
-  const uint32_t slots = pool_.slot_count();
-  if (slots == pool_.capacity().slots && slots != announced_slots_) PostPool(DraftPool(slots));
+void ItemReceiver::Trim() {
+  for (const ItemKind kind : kArenaKinds) {
+    pools_[kind].Trim();
+    const uint32_t slots = pools_[kind].slot_count();
+    if (slots == pools_[kind].capacity().slots && slots != announced_slots_[kind])
+      PostPool(DraftPool(kind, slots));
+  }
 }
 
-void ObjectReceiver::AddResume(uint64_t epoch, CommandList& commands) {
+void ItemReceiver::AddResume(uint64_t epoch, CommandList& commands) {
   std::pmr::vector<std::pair<uint32_t, uint64_t>> holders(&host_.memory);
   for (const auto& [key, holder] : holders_) holders.push_back(key);
   std::ranges::sort(holders);
@@ -203,61 +265,71 @@ void ObjectReceiver::AddResume(uint64_t epoch, CommandList& commands) {
   for (const Resident& resident : resident_.entries()) keys.push_back(resident.key);
   std::ranges::sort(keys);
 
-  ObjectPool::Room retiring = pool_.used();
+  ByKind<ItemPool::Room> retiring{};
+  for (const ItemKind kind : kArenaKinds) retiring[kind] = pools_[kind].used();
   for (const ItemKey& key : keys) {
     const Resident& resident = *resident_.Find(key);
-    const ObjectData& data = *resident.data;
+    const ItemData& data = *resident.data;
     const size_t bytes = 128 + 32 * data.dependencies.size() + 10 * size_t{resident.holders};
     v1::Held& held = *commands.ResumeRoom(epoch, bytes).add_held();
     held.set_shown(resident.shown);
-    const auto first = std::ranges::lower_bound(holders, std::pair(resident.slot, uint64_t{0}));
+    const auto first = std::ranges::lower_bound(holders, std::pair(PlaceOf(resident), uint64_t{0}));
     for (const auto& [slot, viewer] : std::span(first, resident.holders)) held.add_holders(viewer);
     v1::Item& item = *held.mutable_item();
     *item.mutable_key() = ToProto(key);
-    item.set_revision(data.object.revision);
+    item.set_revision(data.revision);
     item.set_bytes(data.bytes);
     for (const ItemKey& dependency : data.dependencies) *item.add_dependencies() = ToProto(dependency);
+    if (data.replaces) *item.add_replaces() = ToProto(*data.replaces);
     ToProto(resident.pose, *item.mutable_pose());
-    --retiring.slots;
-    retiring.bytes -= data.bytes;
+    --retiring[key.kind].slots;
+    retiring[key.kind].bytes -= data.bytes;
   }
-  v1::Room& room = *commands.ResumeRoom(epoch).add_retiring();
-  room.set_kind(v1::KIND_OBJECT);
-  room.set_slots(retiring.slots);
-  room.set_bytes(retiring.bytes);
-  pool_.TakeReleased();
+  for (const ItemKind kind : kArenaKinds) {
+    v1::Room& room = *commands.ResumeRoom(epoch).add_retiring();
+    room.set_kind(static_cast<v1::Kind>(kind));
+    room.set_slots(retiring[kind].slots);
+    room.set_bytes(retiring[kind].bytes);
+    pools_[kind].TakeReleased();
+  }
 }
 
-void ObjectReceiver::Reserve(size_t changes) {
+void ItemReceiver::Reserve(size_t changes) {
   if (unposted_.capacity() < unposted_.size() + changes) unposted_.reserve(2 * unposted_.size() + changes);
 }
 
-ObjectChange& ObjectReceiver::Add(uint8_t type, const Resident& resident) {
+ItemChange& ItemReceiver::Add(uint8_t type, const Resident& resident) {
   ++changes_;
-  return unposted_.emplace_back(ObjectChange{.type = type, .slot = resident.slot, .pose = resident.pose});
+  return unposted_.emplace_back(
+      ItemChange{.type = type, .kind = resident.key.kind, .slot = resident.slot, .pose = resident.pose});
 }
 
-void ObjectReceiver::SetShown(Resident& resident, bool shown) {
-  if (std::exchange(resident.shown, shown) != shown) Add(shown ? VIC_EVENT_SHOW : VIC_EVENT_HIDE, resident);
+void ItemReceiver::SetShown(Resident& resident, bool shown) {
+  if (std::exchange(resident.shown, shown) != shown && resident.key.kind != ItemKind::kAsset)
+    Add(shown ? VIC_EVENT_SHOW : VIC_EVENT_HIDE, resident);
 }
 
-void ObjectReceiver::Free(const Load& load) {
-  if (load.slot) pool_.GiveSlot(*load.slot);
-  if (load.data != nullptr) pool_.Give(load.data);
+void ItemReceiver::Free(const Load& load) {
+  if (load.data == nullptr) return;
+  ItemPool& pool = pools_[load.data->key.kind];
+  if (load.slot) pool.GiveSlot(*load.slot);
+  pool.Give(load.data);
 }
 
-Notices ObjectReceiver::DraftPool(uint32_t slot_count) {
+Notices ItemReceiver::DraftPool(ItemKind kind, uint32_t slot_count) {
   Flush();
-  Notices draft = courier_.Draft(Notice::Type::kObjectPool);
+  Notices draft = courier_.Draft(Notice::Type::kItemPool);
   draft.front().slot_count = slot_count;
-  if (slot_count != announced_slots_)
-    draft.front().object_table = host_.Make<ObjectTable>(slot_count, &host_.memory);
+  draft.front().key.kind = kind;
+  if (slot_count != announced_slots_[kind])
+    draft.front().item_table = host_.Make<ItemTable>(kind, slot_count, &host_.memory);
   return draft;
 }
 
-void ObjectReceiver::PostPool(Notices draft) {
-  draft.front().capacity = pool_.capacity().slots;
-  announced_slots_ = draft.front().slot_count;
+void ItemReceiver::PostPool(Notices draft) {
+  const ItemKind kind = draft.front().key.kind;
+  draft.front().capacity = pools_[kind].capacity().slots;
+  announced_slots_[kind] = draft.front().slot_count;
   courier_.Post(std::move(draft));
 }
 

@@ -1,4 +1,4 @@
-#include "sdk/src/object_table.h"
+#include "sdk/src/item_table.h"
 
 #include <algorithm>
 
@@ -24,10 +24,10 @@ void Unlink(const Holder& holder, Holder*& first) {
 }  // namespace
 
 // At most half full, the map clears out its tombstones in place and never grows.
-ObjectTable::ObjectTable(uint32_t slot_count, std::pmr::memory_resource* memory)
-    : slots_(slot_count, memory), by_id_(2 * size_t{slot_count} + 32, Allocator(memory)) {}
+ItemTable::ItemTable(ItemKind kind, uint32_t slot_count, std::pmr::memory_resource* memory)
+    : kind_(kind), slots_(slot_count, memory), by_id_(2 * size_t{slot_count} + 32, Allocator(memory)) {}
 
-void ObjectTable::Inherit(const ObjectTable& old) {
+void ItemTable::Inherit(const ItemTable& old) {
   for (const auto& [key, slot] : old.by_id_) {
     slots_[slot] = old.slots_[slot];
     by_id_.emplace(key, slot);
@@ -36,16 +36,18 @@ void ObjectTable::Inherit(const ObjectTable& old) {
   last_generation_ = old.last_generation_;
 }
 
-void ObjectTable::Apply(const ObjectChange& change, vic_event& event) {
+void ItemTable::Apply(const ItemChange& change, vic_event& event) {
   Slot& slot = slots_[change.slot];
   if (change.type == VIC_EVENT_LOAD) {
     last_generation_ = std::max(1U, last_generation_ + 1);
     slot = {.id = {change.data->key.high, change.data->key.low}, .generation = last_generation_};
     by_id_.emplace(change.data->key, change.slot);
   }
-  event.item = {VIC_KIND_OBJECT, change.slot, slot.generation};
+  if (change.data != nullptr) slot.name = change.data->name;
+  event.item = HandleOf(change.slot);
+  event.name = slot.name;
   event.id = slot.id;
-  event.object = &slot.object;
+  if (kind_ == ItemKind::kObject) event.object = &slot.object;
   if (change.retired != nullptr) resident_bytes_ -= change.retired->bytes;
   switch (change.type) {
     case VIC_EVENT_LOAD:
@@ -53,6 +55,7 @@ void ObjectTable::Apply(const ObjectChange& change, vic_event& event) {
       const uint32_t shown = slot.object.shown;
       slot.object = change.data->object;
       slot.object.shown = shown;
+      slot.details = change.data->details;
       resident_bytes_ += change.data->bytes;
       return SetPose(slot.object, change.pose);
     }
@@ -64,23 +67,24 @@ void ObjectTable::Apply(const ObjectChange& change, vic_event& event) {
       return Unlink(*change.holder, slot.holders);
     case VIC_EVENT_UNLOAD:
       slot.generation = 0;
-      by_id_.erase(ToKey(slot.id));
+      by_id_.erase(ToKey(slot.id, kind_));
       return;
     default:
       slot.object.shown = change.type == VIC_EVENT_SHOW ? 1 : 0;
+      slot.was_shown = true;
   }
 }
 
-const ObjectTable::Slot* ObjectTable::Get(const vic_item& item) const {
-  const bool current = item.kind == VIC_KIND_OBJECT && item.slot < slots_.size() && item.generation != 0 &&
-                       slots_[item.slot].generation == item.generation;
+const ItemTable::Slot* ItemTable::Get(const vic_item& item) const {
+  const bool current = item.kind == static_cast<vic_kind>(kind_) && item.slot < slots_.size() &&
+                       item.generation != 0 && slots_[item.slot].generation == item.generation;
   return current ? &slots_[item.slot] : nullptr;
 }
 
-vic_item ObjectTable::Find(const vic_id& id) const {
-  const auto found = by_id_.find(ToKey(id));
+vic_item ItemTable::Find(const vic_id& id) const {
+  const auto found = by_id_.find(ToKey(id, kind_));
   if (found == by_id_.end()) return {};
-  return {VIC_KIND_OBJECT, found->second, slots_[found->second].generation};
+  return HandleOf(found->second);
 }
 
 }  // namespace vicinity::sdk

@@ -7,18 +7,22 @@
 #include <list>
 #include <memory>
 #include <memory_resource>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "common/os.h"
 #include "common/overlay_name.h"
+#include "proto/area.h"
 #include "proto/box.h"
 #include "proto/reach.h"
-#include "sdk/src/object_table.h"
+#include "sdk/src/item_table.h"
 #include "sdk/src/region_table.h"
 
 namespace vicinity::sdk {
+
+class PendingAreas;
 
 // Held for a few list operations at a time. A frame-safe call only ever tries it, and catches up in the next.
 class SpinLock {
@@ -53,16 +57,17 @@ struct Notice {
     kConnected,
     kDisconnected,  // result, message
     kError,         // key, result, message
-    kObjects,       // changes, object_loads, retires_objects
-    kObjectPool,    // capacity, slot_count; object_table if that has changed
+    kItems,         // changes, item_loads, retires_items
+    kItemPool,      // key.kind, capacity, slot_count; item_table if that has changed
     kHasObjects,
+    kPendingAreas,  // pending_areas
   };
 
   Notice(Type notice_type, std::pmr::memory_resource* memory)
       : type(notice_type), message(memory), changes(memory) {}
 
   // Whether handing it back frees room in a pool.
-  bool frees_room() const { return retired != nullptr || retires_objects; }
+  bool frees_room() const { return retired != nullptr || retires_items; }
 
   Type type;
   const RegionData* region = nullptr;
@@ -81,10 +86,11 @@ struct Notice {
   ItemKey key;
   vic_result result = VIC_OK;
   std::pmr::string message;
-  std::shared_ptr<ObjectTable> object_table;
-  std::pmr::vector<ObjectChange> changes;
-  uint32_t object_loads = 0;  // With updates.
-  bool retires_objects = false;
+  std::shared_ptr<ItemTable> item_table;
+  std::shared_ptr<const PendingAreas> pending_areas;
+  std::pmr::vector<ItemChange> changes;
+  uint32_t item_loads = 0;  // With updates.
+  bool retires_items = false;
   // The changes may take several polls. These count from the first, and are the game thread's.
   size_t allowed = 0;
   size_t applied = 0;
@@ -114,12 +120,14 @@ inline vic_viewer HandleOf(uint64_t id) {
 // Null is the one default rule.
 using Rules = std::shared_ptr<const std::vector<ObjectRule>>;
 
-// New rules for a viewer or, if they are null, a claim or its release.
+// New rules for a viewer, the mode of an area, a group's switch, or else a claim or its release.
 struct Wish {
   uint64_t viewer = 0;  // It need not have been placed. 0 is the client itself.
   Rules rules;
   ItemKey key;
   bool release = false;
+  std::optional<AreaMode> mode;
+  std::string group;  // With `release`, it is off.
 };
 using Wishes = std::pmr::list<Wish>;
 
@@ -169,7 +177,8 @@ struct Mailbox {
 
   Requests requests;
   Notices returned;
-  uint32_t polled = 0;  // Loads and updates of regions that have left the inbox since the link last looked.
+  uint32_t polled =
+      0;  // Loads and updates of regions and assets that have left the inbox since the link last looked.
   uint32_t polled_light = 0;  // The same for Command.polled_light.
   // While the game is busy the link looks in on a timer, which spares the game thread a system call in every
   // frame.
@@ -181,7 +190,7 @@ struct Mailbox {
 
   Notices inbox;
   uint64_t taken = 0;          // The serial of the last notice that a poll took.
-  uint64_t taken_changes = 0;  // How many changes to objects polls have taken.
+  uint64_t taken_changes = 0;  // How many changes to other items polls have taken.
   Report report;
   Message advice{};
   os::Signal game_signal;

@@ -63,7 +63,11 @@ vic_settings DefaultSettings() {
           .events_per_poll = 1024,
           .object_slots = 4096,
           .bytes_per_poll = 16 << 20,
-          .ram_bytes = 1 << 30};
+          .ram_bytes = 1 << 30,
+          .area_slots = 256,
+          .batch_slots = 4096,
+          .asset_slots = 8192,
+          .asset_bytes = 1 << 30};
 }
 
 vic_viewer_settings DefaultViewerSettings() {
@@ -93,6 +97,10 @@ absl::StatusOr<vic_settings> ReadSettings(const vic_settings* given) {
   VIC_RETURN_IF_ERROR(CheckRange("events_per_poll", settings.events_per_poll, 1, kMaxEventsPerPoll));
   VIC_RETURN_IF_ERROR(CheckRange("object_slots", settings.object_slots, 0, kMaxObjectSlots));
   VIC_RETURN_IF_ERROR(CheckRange("object_bytes", settings.object_bytes, 0, uint64_t{1} << 40));
+  VIC_RETURN_IF_ERROR(CheckRange("area_slots", settings.area_slots, 0, kMaxObjectSlots));
+  VIC_RETURN_IF_ERROR(CheckRange("batch_slots", settings.batch_slots, 1, kMaxObjectSlots));
+  VIC_RETURN_IF_ERROR(CheckRange("asset_slots", settings.asset_slots, 1, kMaxObjectSlots));
+  VIC_RETURN_IF_ERROR(CheckRange("asset_bytes", settings.asset_bytes, 16, uint64_t{1} << 40));
   return settings;
 }
 
@@ -105,7 +113,8 @@ absl::StatusOr<Reach> ReadViewerSettings(const vic_viewer_settings* given) {
                        .circle = settings.shape == VIC_SHAPE_CIRCLE,
                        .levels = settings.levels,
                        .required_radius = settings.required_radius,
-                       .lookahead_seconds = settings.lookahead_seconds};
+                       .lookahead_seconds = settings.lookahead_seconds,
+                       .opens_areas = settings.opens_areas != 0};
   VIC_RETURN_IF_ERROR(reach.Validate());
   return reach;
 }
@@ -131,6 +140,7 @@ vic_viewer_settings ToViewerSettings(const Reach& reach) {
           .shape = reach.circle ? uint32_t{VIC_SHAPE_CIRCLE} : uint32_t{VIC_SHAPE_SQUARE},
           .hysteresis = reach.hysteresis,
           .levels = reach.levels,
+          .opens_areas = reach.opens_areas ? 1U : 0U,
           .required_radius = reach.required_radius,
           .lookahead_seconds = reach.lookahead_seconds};
 }

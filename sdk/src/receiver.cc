@@ -10,9 +10,10 @@ namespace vicinity::sdk {
 namespace {
 
 // For an op that Prepare() has found no region for.
-bool IsAboutObjects(const v1::Op& op) {
+bool IsAboutItems(const v1::Op& op) {
   return op.has_moves() || op.has_holder() || op.has_begin() || op.has_finish() || op.has_cancel() ||
-         op.has_unload() || op.has_show() || op.has_has_objects();
+         op.has_unload() || op.has_show() || op.has_has_objects() || op.has_fragment() ||
+         op.has_has_areas() || op.has_pending_areas();
 }
 
 std::string_view HashOfPart(std::string_view parts, uint32_t part) {
@@ -27,11 +28,11 @@ bool SameTerrain(const Layout* a, const Layout* b) {
 
 }  // namespace
 
-Receiver::Receiver(const Host& host, Courier& courier, SlotPool& pool, ObjectReceiver& objects)
+Receiver::Receiver(const Host& host, Courier& courier, SlotPool& pool, ItemReceiver& items)
     : host_(host),
       courier_(courier),
       pool_(pool),
-      objects_(objects),
+      items_(items),
       loads_(&host.memory),
       under_way_(&host.memory),
       resident_(&host.memory) {}
@@ -45,14 +46,15 @@ absl::Status Receiver::Prepare(const v1::StreamResponse& response, Work& work) {
   work.steps.clear();
   for (const v1::Op& op : response.ops()) {
     Load* load = nullptr;
-    if ((op.has_begin() && op.begin().item().key().kind() != v1::KIND_OBJECT) || op.has_fragment()) {
+    if ((op.has_begin() && op.begin().item().key().kind() == v1::KIND_REGION) ||
+        (op.has_fragment() && under_way_.contains(op.fragment().ticket()))) {
       VIC_RETURN_IF_ERROR(op.has_begin() ? Begin(op.begin()) : Fragment(op.fragment(), work));
       continue;
     }
     if (op.has_finish() || op.has_cancel()) {
       VIC_ASSIGN_OR_RETURN(
           load, EndLoad(op.has_finish() ? op.finish().ticket() : op.cancel().ticket(), op.has_finish()));
-    } else if (op.has_unload() && op.unload().kind() != v1::KIND_OBJECT) {
+    } else if (op.has_unload() && op.unload().kind() == v1::KIND_REGION) {
       VIC_ASSIGN_OR_RETURN(load, TakeResident(op.unload()));
     } else if (op.has_welcome() && &op != &*response.ops().rbegin()) {
       return Breach("ops follow a Welcome");
@@ -168,11 +170,11 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
       --finishes;
       if (together > 0) --together;
     }
-    if (load == nullptr && IsAboutObjects(*op)) {
-      VIC_RETURN_IF_ERROR(objects_.Deliver(*op, together > 0));
+    if (load == nullptr && IsAboutItems(*op)) {
+      VIC_RETURN_IF_ERROR(items_.Deliver(*op, together > 0));
       continue;
     }
-    objects_.Flush();
+    items_.Flush();
     if (op->has_finish()) {
       DeliverLoad(*load, together > 0);
     } else if (op->has_cancel()) {
@@ -191,7 +193,7 @@ absl::Status Receiver::Deliver(const Work& work, absl::FunctionRef<absl::Status(
       VIC_RETURN_IF_ERROR(other(*op));
     }
   }
-  objects_.Flush();
+  items_.Flush();
   return absl::OkStatus();
 }
 
@@ -239,7 +241,7 @@ void Receiver::Disconnect() {
     if (load.state == Load::State::kResident) resident_[load.id] = &load;
     if (load.state == Load::State::kLoading) Free(load, !load.is_update);
   }
-  objects_.Disconnect();
+  items_.Disconnect();
 }
 
 void Receiver::Restart(std::shared_ptr<const Layout> layout) {
@@ -266,7 +268,7 @@ void Receiver::Restart(std::shared_ptr<const Layout> layout) {
 
 void Receiver::Collect(const Notices& returned) {
   for (const Notice& notice : returned) {
-    objects_.Collect(notice);
+    items_.Collect(notice);
     if (notice.retired == nullptr) continue;
     Free(*static_cast<const Load*>(notice.retired)->self, notice.type == Notice::Type::kUnload);
   }

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "sdk/src/courier.h"
-#include "sdk/src/object_receiver.h"
+#include "sdk/src/item_receiver.h"
 #include "sdk/src/slot_pool.h"
 #include "vicinity/v1/stream.pb.h"
 
@@ -21,7 +21,7 @@ namespace vicinity::sdk {
 //   Prepare()  in the order received: takes slots and buffers, and finds each fragment's place;
 //   Decode()   on any thread, without the lock that the caller holds for everything else;
 //   Deliver()  in the order received: tells the game.
-// It passes what concerns objects to an ObjectReceiver, in the last step.
+// It passes what concerns other kinds to an ItemReceiver, in the last step.
 // After an error, deliver nothing more until Disconnect().
 class Receiver {
  private:
@@ -47,7 +47,7 @@ class Receiver {
     std::pmr::vector<std::byte> scratch;
   };
 
-  Receiver(const Host& host, Courier& courier, SlotPool& pool, ObjectReceiver& objects);
+  Receiver(const Host& host, Courier& courier, SlotPool& pool, ItemReceiver& items);
   ~Receiver();
 
   // A Welcome changes what later ops mean, so it must be delivered before the next response is prepared.
@@ -104,7 +104,7 @@ class Receiver {
   const Host& host_;
   Courier& courier_;
   SlotPool& pool_;
-  ObjectReceiver& objects_;
+  ItemReceiver& items_;
   std::shared_ptr<const Layout> layout_;
   bool terrain_known_ = false;
   std::pmr::list<Load> loads_;  // In every state.

@@ -91,6 +91,13 @@ bool MayLackRegionSlots(const Layout& layout, const vic_settings& settings, std:
   return layout.info.layer_count > 0 && SlotsNeeded(layout, settings, viewers) > slots;
 }
 
+std::string AreaBudgetAdvice(const vic_settings& settings) {
+  return absl::StrFormat(
+      "Areas and stand-ins also need room in area_slots (%d), batch_slots (%d), asset_slots (%d) and "
+      "asset_bytes (%s).",
+      settings.area_slots, settings.batch_slots, settings.asset_slots, FormatBytes(settings.asset_bytes));
+}
+
 std::string ObjectBudgetAdvice(uint32_t slots, uint64_t bytes) {
   return absl::StrFormat(
       "Objects that do not fit in %d object slots and %s are left out, the farthest first. Raise "

@@ -41,5 +41,6 @@ bool MayLackRegionSlots(const Layout& layout, const vic_settings& settings, std:
 std::string OverBudgetAdvice(const Layout& layout, const vic_settings& settings,
                              std::span<const Reach> viewers, uint32_t slots);
 std::string ObjectBudgetAdvice(uint32_t slots, uint64_t bytes);
+std::string AreaBudgetAdvice(const vic_settings& settings);
 
 }  // namespace vicinity::sdk

@@ -20,6 +20,7 @@ void AddViewer(const Seat& seat, CommandList& commands) {
   viewer.set_required_radius(seat.reach.required_radius);
   viewer.set_lookahead_seconds(seat.reach.lookahead_seconds);
   viewer.set_zoom(seat.zoom);
+  viewer.set_ignores_areas(!seat.reach.opens_areas);
 }
 
 void AddRules(uint64_t viewer, const Rules& rules, CommandList& commands) {
@@ -41,21 +42,48 @@ void AddClaim(uint64_t viewer, const ItemKey& key, bool release, CommandList& co
   claim.set_release(release);
 }
 
+void AddControl(const ItemKey& area, AreaMode mode, CommandList& commands) {
+  v1::AreaControl& control = *commands.Room(48).add_controls();
+  *control.mutable_area() = ToProto(area);
+  control.set_mode(static_cast<v1::AreaControl::Mode>(mode));
+}
+
+void AddGroup(const std::string& name, bool off, CommandList& commands) {
+  v1::AreaGroup& group = *commands.Room(name.size() + 16).add_groups();
+  group.set_name(name);
+  group.set_off(off);
+}
+
+void AddWish(const Wish& wish, CommandList& commands) {
+  if (wish.rules != nullptr) return AddRules(wish.viewer, wish.rules, commands);
+  if (wish.mode) return AddControl(wish.key, *wish.mode, commands);
+  if (!wish.group.empty()) return AddGroup(wish.group, wish.release, commands);
+  AddClaim(wish.viewer, wish.key, wish.release, commands);
+}
+
 }  // namespace
 
 void ViewerSender::TakeWishes() {
   while (records_.size() < requests_.seats.size()) records_.push_back({.claims = Claims(memory_)});
   for (Wishes& wishes = requests_.wishes; !wishes.empty();
-       unsent_.splice(unsent_.end(), wishes, wishes.begin())) {
-    const Wish& wish = wishes.front();
-    Claims& claims = wish.viewer == 0 ? own_claims_ : RecordOf(wish.viewer).claims;
-    if (wish.rules != nullptr) {
-      RecordOf(wish.viewer).rules = wish.rules;
-    } else if (wish.release) {
-      claims.erase(wish.key);
-    } else {
-      claims.insert(wish.key);
-    }
+       unsent_.splice(unsent_.end(), wishes, wishes.begin()))
+    Remember(wishes.front());
+}
+
+void ViewerSender::Remember(const Wish& wish) {
+  Claims& claims = wish.viewer == 0 ? own_claims_ : RecordOf(wish.viewer).claims;
+  if (wish.rules != nullptr) {
+    RecordOf(wish.viewer).rules = wish.rules;
+  } else if (wish.mode) {
+    modes_.erase(wish.key);
+    if (*wish.mode != AreaMode::kAutomatic) modes_[wish.key] = *wish.mode;
+  } else if (!wish.group.empty()) {
+    groups_off_.erase(wish.group);
+    if (wish.release) groups_off_.insert(wish.group);
+  } else if (wish.release) {
+    claims.erase(wish.key);
+  } else {
+    claims.insert(wish.key);
   }
 }
 
@@ -79,12 +107,13 @@ void ViewerSender::Send(CommandList& commands) {
   for (const Wish& wish : unsent_) {
     if (wish.viewer == 0 ? !own_claims_sent_ : records_[HandleOf(wish.viewer).index].sent != wish.viewer)
       continue;
-    wish.rules != nullptr ? AddRules(wish.viewer, wish.rules, commands)
-                          : AddClaim(wish.viewer, wish.key, wish.release, commands);
+    AddWish(wish, commands);
   }
   unsent_.clear();
   if (!std::exchange(own_claims_sent_, true)) {
     for (const ItemKey& key : own_claims_) AddClaim(0, key, false, commands);
+    for (const auto& [area, mode] : modes_) AddControl(area, mode, commands);
+    for (const std::string& group : groups_off_) AddGroup(group, true, commands);
   }
   for (const uint32_t index : requests_.changed_seats) {
     const Seat& seat = requests_.seats[index];

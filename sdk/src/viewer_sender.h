@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory_resource>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "sdk/src/command_list.h"
@@ -10,13 +12,19 @@
 
 namespace vicinity::sdk {
 
-// Keeps the daemon up to date with the game's viewers, their rules and the claims, and keeps all of those
-// for the next daemon. SDK threads, one at a time.
+// Keeps the daemon up to date with the game's viewers, their rules, the claims and the control of areas, and
+// keeps all of those for the next daemon. SDK threads, one at a time.
 class ViewerSender {
  public:
   // `requests` must outlive it.
   ViewerSender(Requests& requests, std::pmr::memory_resource* memory)
-      : requests_(requests), memory_(memory), records_(memory), own_claims_(memory), unsent_(memory) {}
+      : requests_(requests),
+        memory_(memory),
+        records_(memory),
+        own_claims_(memory),
+        modes_(memory),
+        groups_off_(memory),
+        unsent_(memory) {}
 
   // Takes the wishes out of the requests. Call it whenever more may have been passed to them.
   void TakeWishes();
@@ -38,11 +46,14 @@ class ViewerSender {
 
   // Forgets what an earlier viewer left in its seat.
   Record& RecordOf(uint64_t viewer);
+  void Remember(const Wish& wish);
 
   Requests& requests_;
   std::pmr::memory_resource* const memory_;
   std::pmr::vector<Record> records_;
   Claims own_claims_;
+  std::pmr::map<ItemKey, AreaMode> modes_;  // None is automatic.
+  std::pmr::set<std::string> groups_off_;
   bool own_claims_sent_ = false;
   Wishes unsent_;
 };

@@ -7,7 +7,7 @@
 namespace vicinity::sdk {
 
 Viewers::Viewers(Requests& requests, uint32_t count, const Reach& reach, std::pmr::memory_resource* memory)
-    : requests_(requests), states_(count, memory), to_check_(memory), claims_(memory) {
+    : requests_(requests), states_(count, memory), to_check_(memory), claims_(memory), following_(memory) {
   to_check_.reserve(count);
   requests_.Reserve(count);
   for (uint32_t seat = 0; seat < count; ++seat) {
@@ -54,6 +54,7 @@ bool Viewers::Valid(vic_viewer viewer) const {
 }
 
 void Viewers::Remove(vic_viewer viewer) {
+  Unfollow(viewer);
   states_[viewer.index].live = false;
   requests_.seats[viewer.index].id = 0;
   --count_;
@@ -82,6 +83,7 @@ absl::Status Viewers::SetClaim(vic_viewer viewer, const ItemKey& key, bool claim
   } else {
     claim_count_ -= claims.erase(key);
   }
+  if (IdOf(viewer) == 0 && Followed(key)) return absl::OkStatus();
   requests_.wishes.splice(requests_.wishes.end(), wish);
   ++requests_.command;
   // A release makes no bounds untrue.
@@ -89,6 +91,47 @@ absl::Status Viewers::SetClaim(vic_viewer viewer, const ItemKey& key, bool claim
   (IdOf(viewer) == 0 ? all_need_command_ : states_[viewer.index].needs_command) = requests_.command;
   IdOf(viewer) == 0 ? CheckAll() : Check(viewer.index);
   return absl::OkStatus();
+}
+
+absl::Status Viewers::Follow(vic_viewer viewer, const std::optional<ItemKey>& object) {
+  Wishes follow(following_.get_allocator());
+  Wishes claim(following_.get_allocator());
+  if (object) {
+    if (claim_count_ == kMaxClaims)
+      return absl::ResourceExhaustedError(absl::StrCat("A client may have at most ", kMaxClaims, " claims."));
+    follow.push_back({.viewer = IdOf(viewer), .key = *object});
+    claim.push_back({.key = *object});
+  }
+  Unfollow(viewer);
+  if (!object) return absl::OkStatus();
+  following_.splice(following_.end(), follow);
+  ++claim_count_;
+  Require(std::move(claim));
+  return absl::OkStatus();
+}
+
+bool Viewers::Followed(const ItemKey& object) const {
+  return std::ranges::count(following_, object, &Wish::key) > 0;
+}
+
+void Viewers::Unfollow(vic_viewer viewer) {
+  const auto found = std::ranges::find(following_, IdOf(viewer), &Wish::viewer);
+  if (found == following_.end()) return;
+  Wishes release(following_.get_allocator());
+  release.splice(release.end(), following_, found);
+  --claim_count_;
+  const auto own = claims_.find(0);
+  if (Followed(found->key) || (own != claims_.end() && own->second.contains(found->key))) return;
+  found->viewer = 0;
+  found->release = true;
+  requests_.wishes.splice(requests_.wishes.end(), release);
+  ++requests_.command;
+}
+
+void Viewers::Require(Wishes wish) {
+  requests_.wishes.splice(requests_.wishes.end(), wish);
+  all_need_command_ = ++requests_.command;
+  CheckAll();
 }
 
 void Viewers::SetZoom(vic_viewer viewer, double zoom) {

@@ -31,6 +31,12 @@ class Viewers {
   bool Valid(vic_viewer viewer) const;
   const Seat& SeatOf(vic_viewer viewer) const { return requests_.seats[viewer.index]; }
   void SetReach(vic_viewer viewer, const Reach& reach);
+  // Without `object`, ends it.
+  absl::Status Follow(vic_viewer viewer, const std::optional<ItemKey>& object);
+  // Each has a viewer and the object that it follows.
+  const Wishes& following() const { return following_; }
+  // Sends a wish of the client's, for whose answer every viewer waits.
+  void Require(Wishes wish);
   void SetZoom(vic_viewer viewer, double zoom);
   // Returns whether anything changed.
   bool Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);
@@ -66,6 +72,9 @@ class Viewers {
 
   void Changed(uint32_t seat);
   void Check(uint32_t seat);
+  bool Followed(const ItemKey& object) const;
+  // Does not allocate.
+  void Unfollow(vic_viewer viewer);
 
   Requests& requests_;
   std::pmr::vector<State> states_;
@@ -73,6 +82,7 @@ class Viewers {
   uint32_t count_ = 0;
   std::pmr::unordered_map<uint64_t, Claims> claims_;  // By viewer id.
   size_t claim_count_ = 0;
+  Wishes following_;
   uint64_t all_need_command_ = 0;  // The one with the client's own latest claim.
 };
 

@@ -1,5 +1,6 @@
 #include "sdk/src/writer.h"
 
+#include <algorithm>
 #include "absl/strings/str_cat.h"
 #include "common/edit_client.h"
 #include "common/launcher.h"
@@ -50,7 +51,8 @@ Writer::~Writer() {
   work_signal_.Notify();
   while (!ended_) {
     const size_t left = queue_.size();
-    if (changed_.wait_for(lock, left > 0 ? kClosePatience : kReleasePatience,
+    const bool writes = !std::ranges::all_of(queue_, &Request::reads);
+    if (changed_.wait_for(lock, writes ? kClosePatience : kReleasePatience,
                           [&] { return ended_ || queue_.size() < left; })) {
       continue;
     }
@@ -62,10 +64,13 @@ Writer::~Writer() {
   thread_.join();
 }
 
-absl::StatusOr<uint64_t> Writer::Submit(Job job, size_t bytes) {
+absl::StatusOr<uint64_t> Writer::Enqueue(Job job, size_t bytes, bool reads) {
   Requests request(&host_.memory);
-  request.push_back(
-      {.id = last_id_ + 1, .job = std::move(job), .bytes = bytes, .moves = Moves(&host_.memory)});
+  request.push_back({.id = last_id_ + 1,
+                     .job = std::move(job),
+                     .bytes = bytes,
+                     .moves = Moves(&host_.memory),
+                     .reads = reads});
   const std::lock_guard lock(mutex_);
   if (pending_ == kMaxPending || (pending_ > 0 && queued_bytes_ + bytes > kMaxEditBytes)) {
     return absl::ResourceExhaustedError(absl::StrCat(

@@ -27,6 +27,8 @@ class Attempt;
 
 namespace vicinity::sdk {
 
+struct AreaListing;
+
 // Makes the game's edits, overlay calls and moves on a thread of its own: in order, one call at a time, and
 // again and again until the daemon answers. Game thread only.
 class Writer {
@@ -51,11 +53,14 @@ class Writer {
     Job job;
     size_t bytes = 0;
     Moves moves;  // Those that come before it.
+    bool reads = false;
     // Its outcome.
     vic_result result = VIC_OK;
     std::string message;
     std::optional<std::string> switched_to;
     std::vector<vic_overlay> overlays;
+    // The game thread takes it, and leaves the one that it had to be freed.
+    mutable std::shared_ptr<const AreaListing> areas;
   };
   using Requests = std::pmr::list<Request>;
 
@@ -66,7 +71,9 @@ class Writer {
   ~Writer();
 
   // `bytes` is about what the job holds. Returns the request's id.
-  absl::StatusOr<uint64_t> Submit(Job job, size_t bytes = 0);
+  absl::StatusOr<uint64_t> Submit(Job job, size_t bytes = 0) { return Enqueue(std::move(job), bytes, false); }
+  // For a job that only reads, which is not worth a long wait at the end.
+  absl::StatusOr<uint64_t> Ask(Job job) { return Enqueue(std::move(job), 0, true); }
   // Makes room for moves of this many objects.
   void ReserveMoves(uint32_t count);
 
@@ -87,6 +94,7 @@ class Writer {
  private:
   using Clock = std::chrono::steady_clock;
 
+  absl::StatusOr<uint64_t> Enqueue(Job job, size_t bytes, bool reads);
   void Work();
   // Each is called with the lock, and lets go of it meanwhile.
   void RunRequest(std::unique_lock<std::mutex>& lock);

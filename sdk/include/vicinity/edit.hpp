@@ -74,6 +74,12 @@ class Edit {
     return *this;
   }
 
+  // With its objects and the areas inside it.
+  Edit& MoveArea(const std::string& name, const Vec3& position, const Quat& orientation = {}) {
+    vic_move_area(edit_.get(), detail::NameToC(name), position, orientation);
+    return *this;
+  }
+
   vic_edit* release() { return edit_.release(); }
 
  private:

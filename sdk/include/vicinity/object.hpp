@@ -1,6 +1,7 @@
 // The C++20 layer over vic_object and vic_rule. vicinity.hpp includes it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -75,6 +76,51 @@ struct Rule {
   }
 };
 
+// A vic_node that owns its text. `properties` and `size` in the light and the camera are not read.
+struct NodeSpec {
+  std::string name{};
+  std::string parent{};
+  std::string properties{};
+  std::array<float, 9> basis{};
+  Id mesh{};
+  bool hidden = false;
+  std::optional<vic_light> light{};
+  std::string light_properties{};
+  std::optional<vic_camera> camera{};
+  std::string camera_properties{};
+
+  static NodeSpec Of(const vic_node& node) {
+    NodeSpec spec = {node.name, node.parent,     node.properties, std::to_array(node.basis),
+                     node.mesh, node.hidden != 0};
+    if (node.light != nullptr) spec.light_properties = spec.light.emplace(*node.light).properties;
+    if (node.camera != nullptr) spec.camera_properties = spec.camera.emplace(*node.camera).properties;
+    return spec;
+  }
+
+  // The result points into this, and into the two arguments, which it fills.
+  vic_node ToC(vic_light& own_light, vic_camera& own_camera) const {
+    const auto fill = [](const auto& given, const std::string& text, auto& own) -> decltype(&own) {
+      if (!given) return nullptr;
+      own = *given;
+      own.size = sizeof(own);
+      own.properties = text.c_str();
+      return &own;
+    };
+    vic_node node = {sizeof(vic_node),
+                     hidden ? 1U : 0U,
+                     name.c_str(),
+                     parent.c_str(),
+                     properties.c_str(),
+                     {},
+                     0,
+                     mesh,
+                     fill(light, light_properties, own_light),
+                     fill(camera, camera_properties, own_camera)};
+    for (size_t i = 0; i < basis.size(); ++i) node.basis[i] = basis[i];
+    return node;
+  }
+};
+
 // An object to put or to change. It owns its text and its bytes.
 struct ObjectSpec {
   std::string id{};
@@ -87,6 +133,8 @@ struct ObjectSpec {
   std::vector<std::string> dependencies{};
   std::string persistent{};
   std::string transient{};
+  std::string area{};
+  std::optional<NodeSpec> node{};
 
   // Calls `use` with a vic_object that lasts as long as the call.
   template <typename Function>
@@ -96,6 +144,9 @@ struct ObjectSpec {
     };
     const std::vector<const char*> tag_list = detail::NamesToC(tags);
     const std::vector<const char*> dependency_list = detail::NamesToC(dependencies);
+    vic_light light{};
+    vic_camera camera{};
+    const vic_node plain_node = node ? node->ToC(light, camera) : vic_node{};
     use(vic_object{sizeof(vic_object),
                    0,
                    0,
@@ -114,7 +165,10 @@ struct ObjectSpec {
                    count(persistent.size()),
                    count(transient.size()),
                    {},
-                   0});
+                   0,
+                   nullptr,
+                   detail::NameToC(area),
+                   node ? &plain_node : nullptr});
   }
 };
 
@@ -129,6 +183,7 @@ struct Object : vic_object {
   std::string_view transient() const {
     return {static_cast<const char*>(vic_object::transient), transient_size};
   }
+  std::span<const Id> attachments() const { return {vic_object::attachments, attachment_count}; }
   bool HasTag(std::string_view tag) const {
     for (const char* own : tags()) {
       if (tag == own) return true;
@@ -146,7 +201,9 @@ struct Object : vic_object {
             {tags().begin(), tags().end()},
             {dependencies().begin(), dependencies().end()},
             std::string(persistent()),
-            std::string(transient())};
+            std::string(transient()),
+            area,
+            node != nullptr ? std::optional(NodeSpec::Of(*node)) : std::nullopt};
   }
 };
 static_assert(sizeof(Object) == sizeof(vic_object));

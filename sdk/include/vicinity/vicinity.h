@@ -30,6 +30,7 @@ extern "C" {
 #define VIC_MAX_LEVELS 32
 #define VIC_MAX_RULES 8
 #define VIC_MESSAGE_SIZE 512
+#define VIC_TAG_RENDER "render"
 
 /* ---- Basics ---- */
 
@@ -94,7 +95,8 @@ typedef struct vic_overlay {
   int64_t modified; /* Seconds since 1970. */
   uint64_t edited_samples;
   uint64_t edited_objects;
-  uint64_t reserved[3];
+  uint64_t edited_areas;
+  uint64_t reserved[2];
 } vic_overlay;
 
 /* The library's version, as "MAJOR.MINOR.PATCH". Any. */
@@ -109,13 +111,13 @@ enum { VIC_SHAPE_SQUARE = 0, VIC_SHAPE_CIRCLE = 1 };
 
 typedef struct vic_viewer_settings {
   uint32_t size;
-  uint32_t distance;   /* Level-0 regions wanted on each side of the viewer's own. Default 4. */
-  uint32_t shape;      /* VIC_SHAPE_. Default square. */
-  uint32_t hysteresis; /* Regions beyond `distance` that stay once loaded. Default 1. */
-  uint32_t levels;     /* Pyramid levels in use. 0, the default, is all, and covers the whole world. */
-  uint32_t reserved;
-  double required_radius;   /* Metres of level-0 ground and objects that load first and make the viewer ready.
-                               Default 32. */
+  uint32_t distance;        /* Level-0 regions wanted on each side of the viewer's own. Default 4. */
+  uint32_t shape;           /* VIC_SHAPE_. Default square. */
+  uint32_t hysteresis;      /* Regions beyond `distance` that stay once loaded. Default 1. */
+  uint32_t levels;          /* Pyramid levels in use. 0, the default, is all, and covers the whole world. */
+  uint32_t opens_areas;     /* 1, the default, or 0 for a viewer that only sees their stand-ins. */
+  double required_radius;   /* Metres of level-0 ground, objects and areas that load first and make the viewer
+                               ready.   Default 32. */
   double lookahead_seconds; /* How early the hysteresis ring ahead of a moving viewer loads. Default 2. */
 } vic_viewer_settings;
 
@@ -138,11 +140,17 @@ typedef struct vic_settings {
   uint32_t concurrent_loads; /* Items that the daemon reads or sends at once, 1 to 64. Default 8. */
   uint32_t loads_per_poll;   /* Most loads and updates of regions in one poll; at least 1. Default 8. */
   uint32_t events_per_poll;  /* Most events in one poll, 1 to 65536. Default 1024. */
-  uint32_t object_slots;     /* Up to 1048576; 0 streams no objects. Default 4096. */
+  uint32_t object_slots;     /* Up to 1048576; 0 streams no objects, areas or stand-ins. Default 4096. */
   uint64_t
       bytes_per_poll;    /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
   uint64_t ram_bytes;    /* The cap for VIC_MODE_RAM. Default 1 GiB. */
   uint64_t object_bytes; /* The arena for objects' text and data. 0, the default, is 256 for each slot. */
+  /* These three pools take memory only in a world that has areas or attachments. Up to 1048576 slots each. */
+  uint32_t area_slots;  /* Areas open at once; 0 opens none. Default 256. */
+  uint32_t batch_slots; /* Stand-ins, those of open areas too; at least 1. Default 4096. */
+  uint32_t asset_slots; /* At least 1. Default 8192. */
+  uint32_t reserved;
+  uint64_t asset_bytes; /* The arena for their data. Default 1 GiB. */
 } vic_settings;
 
 enum {
@@ -204,14 +212,18 @@ typedef struct vic_client_options {
   const vic_settings* settings;      /* NULL for the defaults. */
   const vic_viewer_settings* viewer; /* What `viewer_count` is sized for. NULL for the defaults. */
   vic_allocator allocator;           /* For the SDK's tables and queues. gRPC and Protobuf use the C heap. */
-  vic_allocator pool_allocator;      /* For slot buffers, one call each. Default: `allocator`. */
+  vic_allocator
+      pool_allocator; /* For slot buffers, one call each, and the arena of assets. Default: `allocator`. */
   /* Both run on the SDK's threads and must not call the SDK. `thread_start` is the first thing each does. */
   void (*log)(void* user, uint32_t level, const char* message);
   void (*thread_start)(void* user, const char* name);
   void* user;
   uint32_t holders; /* 1, the default, gives VIC_EVENT_ENTER and _LEAVE and vic_get_holders(); 0 saves their
                        cost. */
-  uint32_t reserved;
+  uint32_t asset_tag_count;
+  /* Only assets with one of these tags are loaded. NULL, the default, is all. Meshes, materials, textures and
+   * so stand-ins have VIC_TAG_RENDER. */
+  const char* const* asset_tags;
 } vic_client_options;
 
 /* Fill a struct with the defaults; `size` is its sizeof. Any. */
@@ -277,9 +289,9 @@ VIC_API vic_result vic_max_distance(const vic_client* client, const vic_viewer_s
 
 /* Ignore types that you do not know: later versions add some. */
 enum {
-  VIC_EVENT_LOAD = 1,      /* item, id; region or object. */
+  VIC_EVENT_LOAD = 1,      /* item, id; region, or name and for an object `object`. */
   VIC_EVENT_UPDATE = 2,    /* The same, and layers and rows. The slot has a new buffer. */
-  VIC_EVENT_UNLOAD = 3,    /* item (stale by now), id; region or object. */
+  VIC_EVENT_UNLOAD = 3,    /* As a load. The item is stale by now. */
   VIC_EVENT_TERRAIN = 4,   /* vic_get_terrain() has a new answer. Comes before the loads that it describes. */
   VIC_EVENT_POOL = 5,      /* item.kind, slot_count. Comes before any load into a new slot. */
   VIC_EVENT_READY = 6,     /* viewer. */
@@ -290,14 +302,57 @@ enum {
   VIC_EVENT_DISCONNECTED = 11, /* result, message. Resident items stay, and the SDK keeps trying. */
   VIC_EVENT_ERROR = 12,        /* result, message; also item.kind, id and region if it concerns one item. */
   VIC_EVENT_DONE = 13,         /* request, result, message; also overlays, for vic_list_overlays(). */
-  /* item, id, object. Each load is followed by one, at once unless it has dependencies. A cycle is shown in
-   * one poll, when all of it is resident, and hidden in one. Regions have neither event. */
+  /* item, id, name, object. Each load is followed by one, at once unless it has dependencies. A cycle, or an
+   * area with its objects, is shown in one poll, when all of it is resident, and hidden in one; a stand-in
+   * swaps in the same poll. Regions and assets have neither event. */
   VIC_EVENT_SHOW = 14,
-  VIC_EVENT_HIDE = 15,  /* item, id, object. A shown object is hidden before it is unloaded. */
-  VIC_EVENT_MOVE = 16,  /* item, id, object. Only its position or orientation has changed. */
-  VIC_EVENT_ENTER = 17, /* item, id, object, viewer: which now needs it, by a rule, a claim or a dependent. */
+  VIC_EVENT_HIDE = 15,  /* The same. A shown item is hidden before it is unloaded. */
+  VIC_EVENT_MOVE = 16,  /* The same. Only its position or orientation has changed. */
+  VIC_EVENT_ENTER = 17, /* The same, and a viewer that now needs the object or area. */
   VIC_EVENT_LEAVE = 18  /* The same. It comes before the object is hidden, and also for a removed viewer. */
 };
+
+enum { VIC_LIGHT_DIRECTIONAL = 0, VIC_LIGHT_POINT = 1, VIC_LIGHT_SPOT = 2 };
+
+/* It shines along its object's -Z. */
+typedef struct vic_light {
+  uint32_t size;
+  uint32_t type;                  /* VIC_LIGHT_. */
+  float color[3];                 /* Linear. */
+  float intensity;                /* Lux if it is directional, else candela. */
+  float range;                    /* Metres; 0 is unlimited. */
+  float inner_angle, outer_angle; /* Radians from a spot's axis. */
+  uint32_t reserved;
+  const char* properties;
+} vic_light;
+
+/* It looks along its object's -Z. */
+typedef struct vic_camera {
+  uint32_t size;
+  uint32_t orthographic;
+  float vertical_fov;            /* Radians. */
+  float aspect_ratio;            /* 0 is the viewport's. */
+  float half_width, half_height; /* If it is orthographic. */
+  float near_plane, far_plane;   /* A far plane of 0 is unlimited. */
+  const char* properties;
+} vic_camera;
+
+/* What an object is in a scene. Here and below, `properties` is custom properties as JSON, or "". */
+typedef struct vic_node {
+  uint32_t size;
+  uint32_t hidden; /* It is marked invisible. */
+  const char* name;
+  const char*
+      parent; /* The id of the object that was above it in the scene, or "". Neither follows the other. */
+  const char* properties;
+  /* Scale, shear and mirroring, as three columns. A vertex v is at position + orientation * (basis * v). All
+   * zero in an edit is none. */
+  float basis[9];
+  uint32_t mirrored;        /* Set by the SDK: front faces are clockwise. */
+  vic_id mesh;              /* An asset, which is resident before the object; all zero if it has none. */
+  const vic_light* light;   /* NULL if it has none, */
+  const vic_camera* camera; /* and so is this. */
+} vic_node;
 
 /* A game entity. An id, a type and a tag are up to 255 bytes of UTF-8 without control characters. */
 typedef struct vic_object {
@@ -320,10 +375,13 @@ typedef struct vic_object {
   const void* transient;
   uint32_t persistent_size, transient_size;
   float local[3]; /* Set by vic_get_object(): the position relative to vic_set_origin(). */
-  uint32_t reserved;
+  uint32_t attachment_count;
+  const vic_id* attachments; /* Set by the SDK: assets, which are resident before it. */
+  const char* area;          /* The name of the area that it streams with; NULL or "" is none. */
+  const vic_node* node;      /* NULL if it has none. */
 } vic_object;
 
-/* Fields that a type does not list are zero, and `message` is "". The size of this struct never changes. */
+/* Fields that a type does not list are zero, and text is "". The size of this struct never changes. */
 typedef struct vic_event {
   uint32_t type;
   vic_item item;
@@ -341,7 +399,9 @@ typedef struct vic_event {
   const vic_overlay* overlays;
   size_t overlay_count;
   const vic_object* object; /* As of the end of the poll, or as it last was if it has been unloaded. */
-  uint64_t reserved[3];
+  const char*
+      name; /* An object's id, or the name of an area, of an asset or of a stand-in's area. Else "". */
+  uint64_t reserved[2];
 } vic_event;
 
 /* Applies what has arrived, within the budget of the settings, and returns it as events. They are valid until
@@ -379,6 +439,10 @@ typedef struct vic_stats {
   uint32_t object_slots;
   uint32_t resident_objects;
   uint64_t moves; /* VIC_EVENT_MOVE events since vic_connect(). */
+  uint32_t resident_areas;
+  uint32_t resident_batches;
+  uint32_t resident_assets;
+  uint32_t listed_areas; /* See vic_list_areas(). */
 } vic_stats;
 
 /* Read, frame-safe. */
@@ -511,8 +575,8 @@ VIC_API vic_id vic_object_id(const char* id);
 VIC_API vic_result vic_get_object(const vic_client* client, vic_item item, vic_object* object);
 /* VIC_ERROR_NOT_FOUND if it is not resident. Read, frame-safe. */
 VIC_API vic_result vic_find_object(const vic_client* client, vic_id id, vic_item* item);
-/* The viewers that it has entered and not left. Writes up to `capacity`, and sets `count` to how many there
- * are. Read, frame-safe. */
+/* The viewers that an object or an area has entered and not left. Writes up to `capacity`, and sets `count`
+ * to how many there are. Read, frame-safe. */
 VIC_API vic_result vic_get_holders(const vic_client* client, vic_item item, vic_viewer* viewers,
                                    size_t capacity, size_t* count);
 
@@ -523,6 +587,10 @@ VIC_API vic_result vic_claim_object(vic_client* client, vic_viewer viewer, vic_i
 /* Does nothing if there is no such claim. Game. */
 VIC_API vic_result vic_release_object(vic_client* client, vic_viewer viewer, vic_id id);
 
+/* Claims the object for the client, and has each poll move the viewer to where it is. The viewer stays put
+ * while there is no such object. An all-zero id ends it. Game. */
+VIC_API vic_result vic_follow_object(vic_client* client, vic_viewer viewer, vic_id id);
+
 /* A frequent move, of any object, resident or not. Moves of one object are coalesced, and keep their order
  * with the client's edits and overlay calls. Every client on the overlay, this one too, gets VIC_EVENT_MOVE.
  * It is not durable until vic_flush() is done, and is ignored if there is no such object.
@@ -531,6 +599,160 @@ VIC_API vic_result vic_release_object(vic_client* client, vic_viewer viewer, vic
 VIC_API vic_result vic_move_object(vic_client* client, vic_id id, vic_vec3 position, vic_quat orientation);
 /* A request, like an edit: once it is done, every earlier move is durable. vic_close() flushes too. Game. */
 VIC_API vic_result vic_flush(vic_client* client, vic_request* request);
+
+/* ---- Areas: docs/areas.md is the guide ---- */
+
+enum {
+  VIC_AREA_CLOSED = 0,
+  VIC_AREA_LOADING = 1,
+  VIC_AREA_OPEN = 2,
+  VIC_AREA_UNLOADING = 3,
+  VIC_AREA_ERROR = 4
+};
+
+typedef struct vic_area {
+  uint32_t size;
+  uint32_t state;     /* VIC_AREA_, as of the last poll. */
+  uint32_t automatic; /* 0 after vic_open_area() or vic_close_area(). */
+  uint32_t modified;  /* The overlay has moved the mark, or edited an object that is or was in the area. */
+  const char* name;
+  const char* parent; /* "" if it has none. */
+  const char* file;
+  const char* scene;
+  const char* properties;
+  const char* error;        /* The reason for VIC_AREA_ERROR, else "". */
+  vic_vec3 position;        /* Of the mark, in the world. */
+  vic_quat orientation;     /* The box turns with it. */
+  float local[3];           /* The position relative to vic_set_origin(). */
+  uint32_t box;             /* 0 for a sphere, whose radius all three components of an extent then hold. */
+  vic_vec3 open, close;     /* Half extents. */
+  double stand_in_distance; /* 0 if it has no stand-in. */
+  const char* const* groups;
+  /* Both are empty unless the area is resident, and the objects are all resident only while it is open. */
+  const vic_id* objects;
+  const vic_id* attachments;
+  uint32_t group_count, object_count, attachment_count;
+  uint32_t reserved;
+} vic_area;
+
+/* The vic_id of the area with this name, whether or not there is one. Any, frame-safe. */
+VIC_API vic_id vic_area_id(const char* name);
+
+/* What it points at lasts as for vic_get_object(). Read, frame-safe. */
+VIC_API vic_result vic_get_area(const vic_client* client, vic_item item, vic_area* area);
+
+/* VIC_ERROR_NOT_FOUND if it is not resident. Read, frame-safe. */
+VIC_API vic_result vic_find_area(const vic_client* client, vic_id id, vic_item* item);
+
+/* Writes up to `capacity`, and sets `count` to how many there are. Read, frame-safe. */
+VIC_API vic_result vic_get_open_areas(const vic_client* client, vic_item* items, size_t capacity,
+                                      size_t* count);
+
+/* The VIC_AREA_ state of any area, resident or not. It is in error here only while it is due to open. `error`
+ * may be NULL, and what it is given lasts until the next poll. Read, frame-safe. */
+VIC_API vic_result vic_get_area_state(const vic_client* client, vic_id id, uint32_t* state,
+                                      const char** error);
+
+/* A request, like an edit, for all areas or, unless `name` is NULL, for that one. From its VIC_EVENT_DONE
+ * until that of the next to succeed, the client keeps vic_stats.listed_areas of them, by name. Game. */
+VIC_API vic_result vic_list_areas(vic_client* client, const char* name, vic_request* request);
+
+/* `state` and `automatic` are current, and so is the rest while the area is resident. What it points at lasts
+ * until the next poll. Read, frame-safe. */
+VIC_API vic_result vic_get_listed_area(const vic_client* client, size_t index, vic_area* area);
+
+/* The first two take an area into manual control, whatever its groups, and the third hands it back. An opened
+ * area still waits for its parent, and then every viewer waits for it. It need not exist yet. Game. */
+VIC_API vic_result vic_open_area(vic_client* client, const char* name);
+VIC_API vic_result vic_close_area(vic_client* client, const char* name);
+VIC_API vic_result vic_auto_area(vic_client* client, const char* name);
+
+/* Groups start on. An area opens by itself, and shows its stand-in, only while all of its groups are on.
+ * Game. */
+VIC_API vic_result vic_set_area_group(vic_client* client, const char* group, int on);
+
+/* ---- Batches and assets ---- */
+
+/* The stand-in of an area. Draw it while it is shown. */
+typedef struct vic_batch {
+  uint32_t size;
+  uint32_t shown;
+  const char* area;
+  vic_id mesh; /* An asset, which is resident before the batch. */
+  vic_vec3 position;
+  vic_quat orientation;
+  float local[3]; /* The position relative to vic_set_origin(). */
+  uint32_t reserved;
+} vic_batch;
+
+/* What it points at lasts as for vic_get_object(). Read, frame-safe. */
+VIC_API vic_result vic_get_batch(const vic_client* client, vic_item item, vic_batch* batch);
+
+/* One draw call. Front faces are counter-clockwise. The size of this struct never changes. */
+typedef struct vic_primitive {
+  uint32_t corners; /* The indices that each element takes: 1 for points, 2 for lines, 3 for triangles. */
+  uint32_t stride;  /* Bytes from one vertex to the next. */
+  vic_id material;  /* An asset; all zero for glTF's default. */
+  uint64_t vertex_offset, index_offset; /* Bytes into vic_asset.data. */
+  uint32_t vertex_count, index_count;
+  uint32_t index_bytes; /* 2 or 4. */
+  /* A vertex is floats, and starts with a position (3). These are the offsets in bytes of its normal (3),
+   * tangent (4), texture coordinates (2 each) and linear RGBA colour (4); 0 for those that it lacks. */
+  uint32_t normal, tangent, uv0, uv1, color;
+  uint64_t reserved[2];
+} vic_primitive;
+
+/* The size of this struct never changes. */
+typedef struct vic_texture_use {
+  vic_id texture;                                  /* An asset; all zero if there is none. */
+  uint32_t uv_set;                                 /* 0 or 1. */
+  uint32_t min_filter, mag_filter, wrap_u, wrap_v; /* OpenGL's constants. A filter of 0 is your choice. */
+  float scale[2], rotation, offset[2];             /* Applied to the coordinates in this order. */
+} vic_texture_use;
+
+enum { VIC_ALPHA_OPAQUE = 0, VIC_ALPHA_MASK = 1, VIC_ALPHA_BLEND = 2 };
+
+/* glTF's metallic-roughness model. Colours are linear. */
+typedef struct vic_material {
+  uint32_t size;
+  uint32_t alpha; /* VIC_ALPHA_. */
+  uint32_t double_sided, unlit;
+  float color[4], emission[3];
+  float metallic, roughness, normal_scale, occlusion_strength, alpha_cutoff;
+  vic_texture_use color_map, metallic_roughness_map, normal_map, occlusion_map, emission_map;
+} vic_material;
+
+enum { VIC_ASSET_FILE = 0, VIC_ASSET_MESH = 1, VIC_ASSET_MATERIAL = 2, VIC_ASSET_TEXTURE = 3 };
+
+/* An asset never changes: its id is a hash of its content. What it names is resident before it. Fields of the
+ * other types are zero. */
+typedef struct vic_asset {
+  uint32_t size;
+  uint32_t type; /* VIC_ASSET_. */
+  const char* name;
+  const char* tag;
+  const char* properties;
+  const void* data; /* Aligned to 16, and ready to upload. */
+  uint64_t data_size;
+  /* A mesh: the data is interleaved vertices and their indices. */
+  const vic_primitive* primitives;
+  vic_vec3 min, max;
+  uint32_t primitive_count;
+  /* A texture: the data is `levels` mipmaps end to end, largest first. Each is RGBA8 rows, top first, without
+   * padding, and has half the sides of the one before, rounded down but at least 1. */
+  uint32_t width, height, levels, srgb;
+  /* A file: the data is its bytes. If it is attached to a region, it is resident while that is needed. */
+  uint32_t has_region;
+  const vic_material* material;
+  vic_region_id region;
+  uint32_t reserved;
+} vic_asset;
+
+/* What it points at lasts as for vic_get_object(). Read, frame-safe. */
+VIC_API vic_result vic_get_asset(const vic_client* client, vic_item item, vic_asset* asset);
+
+/* VIC_ERROR_NOT_FOUND if it is not resident. Read, frame-safe. */
+VIC_API vic_result vic_find_asset(const vic_client* client, vic_id id, vic_item* item);
 
 /* ---- Edits ----
  *
@@ -581,7 +803,9 @@ enum {
   VIC_OBJECT_DEPENDENCIES = 32,
   VIC_OBJECT_PERSISTENT = 64,
   VIC_OBJECT_TRANSIENT = 128,
-  VIC_OBJECT_CREATE = 256 /* If there is no such object, start from an empty one at the origin. */
+  VIC_OBJECT_AREA = 256, /* By itself, it leaves the object where it is in the world. */
+  VIC_OBJECT_NODE = 512,
+  VIC_OBJECT_CREATE = 1 << 30 /* If there is no such object, start from an empty one at the origin. */
 };
 
 /* Creates or replaces an object, and copies it. The edit fails with VIC_ERROR_REFUSED, naming them, if after
@@ -593,6 +817,10 @@ VIC_API void vic_change_object(vic_edit* edit, const vic_object* object, uint32_
 VIC_API void vic_remove_object(vic_edit* edit, const char* id);
 /* As vic_expect_region(), for vic_object.revision. */
 VIC_API void vic_expect_object(vic_edit* edit, const char* id, uint64_t revision);
+
+/* Moves a mark to this pose in the world, with its objects and the areas inside it. VIC_ERROR_NOT_FOUND if
+ * there is no such area. */
+VIC_API void vic_move_area(vic_edit* edit, const char* name, vic_vec3 position, vic_quat orientation);
 
 /* Takes the edit, also if it fails. */
 VIC_API vic_result vic_submit_edit(vic_client* client, vic_edit* edit, vic_request* request);

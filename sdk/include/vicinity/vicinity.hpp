@@ -15,8 +15,10 @@
 #include <utility>
 #include <vector>
 
+#include "vicinity/area.hpp"
 #include "vicinity/edit.hpp"
 #include "vicinity/object.hpp"
+#include "vicinity/options.hpp"
 #include "vicinity/vicinity.h"
 
 namespace vicinity {
@@ -25,9 +27,6 @@ using Stats = vic_stats;
 using Patch = vic_patch;
 
 enum class Kind : vic_kind { kRegion = VIC_KIND_REGION, kArea, kObject, kBatch, kAsset };
-enum class Shape : uint32_t { kSquare = VIC_SHAPE_SQUARE, kCircle };
-enum class Streaming : uint32_t { kOn = VIC_STREAMING_ON, kOff, kPaused };
-enum class Mode : uint32_t { kDisk = VIC_MODE_DISK, kRam };
 
 // The outcome of a call. The message is valid until the next call on the same client.
 struct Status {
@@ -44,10 +43,6 @@ struct Request : Status {
 
 namespace detail {
 
-inline vic_viewer_settings ViewerDefaults() { return Defaults(vic_default_viewer_settings); }
-inline vic_settings SettingsDefaults() { return Defaults(vic_default_settings); }
-inline vic_client_options ClientDefaults() { return Defaults(vic_default_client_options); }
-
 // Calls a C getter on a T, which is a C struct or derives from one and adds no fields.
 template <typename T, typename Getter, typename... Arguments>
 std::optional<T> Get(Getter getter, Arguments... arguments) {
@@ -63,75 +58,6 @@ inline Status Check(const vic_client* client, vic_result code) {
 
 }  // namespace detail
 
-struct ViewerSettings {
-  uint32_t distance = detail::ViewerDefaults().distance;
-  Shape shape = Shape::kSquare;
-  uint32_t hysteresis = detail::ViewerDefaults().hysteresis;
-  uint32_t levels = 0;
-  double required_radius = detail::ViewerDefaults().required_radius;
-  double lookahead_seconds = detail::ViewerDefaults().lookahead_seconds;
-
-  vic_viewer_settings ToC() const {
-    return {sizeof(vic_viewer_settings),
-            distance,
-            static_cast<uint32_t>(shape),
-            hysteresis,
-            levels,
-            0,
-            required_radius,
-            lookahead_seconds};
-  }
-};
-
-struct Settings {
-  Streaming streaming = Streaming::kOn;
-  Mode mode = Mode::kDisk;
-  uint32_t region_slots = 0;
-  uint32_t concurrent_loads = detail::SettingsDefaults().concurrent_loads;
-  uint32_t loads_per_poll = detail::SettingsDefaults().loads_per_poll;
-  uint32_t events_per_poll = detail::SettingsDefaults().events_per_poll;
-  uint32_t object_slots = detail::SettingsDefaults().object_slots;
-  uint64_t bytes_per_poll = detail::SettingsDefaults().bytes_per_poll;
-  uint64_t ram_bytes = detail::SettingsDefaults().ram_bytes;
-  uint64_t object_bytes = 0;
-
-  vic_settings ToC() const {
-    return {sizeof(vic_settings),
-            static_cast<uint32_t>(streaming),
-            static_cast<uint32_t>(mode),
-            region_slots,
-            concurrent_loads,
-            loads_per_poll,
-            events_per_poll,
-            object_slots,
-            bytes_per_poll,
-            ram_bytes,
-            object_bytes};
-  }
-};
-
-struct ClientOptions {
-  std::string world{};
-  std::string address{};
-  std::string name{};
-  std::string overlay{};  // Empty is a scratch one.
-  std::string daemon_path{};
-  std::vector<std::string> layers{};  // Empty is all.
-  uint32_t viewer_count = 1;
-  ViewerSettings viewer{};
-  Settings settings{};
-  uint32_t row_alignment = 1;
-  uint32_t retire_polls = detail::ClientDefaults().retire_polls;
-  uint32_t decode_threads = detail::ClientDefaults().decode_threads;
-  uint64_t max_pool_bytes = 0;
-  vic_allocator allocator{};
-  vic_allocator pool_allocator{};
-  void (*log)(void* user, uint32_t level, const char* message) = nullptr;
-  void (*thread_start)(void* user, const char* name) = nullptr;
-  void* user = nullptr;
-  bool holders = true;
-};
-
 struct Event : vic_event {
   uint32_t slot() const { return item.slot; }
   bool IsLoad(Kind kind) const { return Is(VIC_EVENT_LOAD, kind); }
@@ -139,8 +65,7 @@ struct Event : vic_event {
   bool IsUnload(Kind kind) const { return Is(VIC_EVENT_UNLOAD, kind); }
   bool IsDone(const Request& submitted) const { return type == VIC_EVENT_DONE && request == submitted.id; }
   std::span<const vic_overlay> overlays() const { return {vic_event::overlays, overlay_count}; }
-  // Only for an event that has one: any load, update or unload of Kind::kObject, and VIC_EVENT_SHOW to
-  // _LEAVE.
+  // Only for an event that has one: any about Kind::kObject but an error or a new pool.
   const Object& object() const { return *static_cast<const Object*>(vic_event::object); }
   bool HasObject() const { return vic_event::object != nullptr; }
   bool Is(uint32_t event_type, Kind kind) const {
@@ -227,8 +152,8 @@ class Viewer {
   ViewerSettings settings() const {
     const auto plain = detail::Get<vic_viewer_settings>(vic_get_viewer_settings, client_, handle_);
     if (!plain) return {};
-    return {plain->distance, static_cast<Shape>(plain->shape), plain->hysteresis,
-            plain->levels,   plain->required_radius,           plain->lookahead_seconds};
+    return {plain->distance,        static_cast<Shape>(plain->shape), plain->hysteresis,      plain->levels,
+            plain->required_radius, plain->lookahead_seconds,         plain->opens_areas != 0};
   }
   // None means that it needs only what it claims.
   Status SetRules(const std::vector<Rule>& rules) {
@@ -244,6 +169,11 @@ class Viewer {
   Status Release(const Id& object) {
     return detail::Check(client_, vic_release_object(client_, handle_, object));
   }
+  // An all-zero id ends it.
+  Status Follow(const Id& object) {
+    return detail::Check(client_, vic_follow_object(client_, handle_, object));
+  }
+
   bool Is(const vic_viewer& other) const {
     return other.index == handle_.index && other.generation == handle_.generation;
   }
@@ -300,6 +230,13 @@ class Client {
     plain.thread_start = options.thread_start;
     plain.user = options.user;
     plain.holders = options.holders ? 1 : 0;
+    std::vector<const char*> tags;
+    if (options.asset_tags) {
+      tags = detail::NamesToC(*options.asset_tags);
+      plain.asset_tag_count = static_cast<uint32_t>(tags.size());
+      tags.push_back(nullptr);  // An empty list is not NULL.
+      plain.asset_tags = tags.data();
+    }
 
     vic_client* client = nullptr;
     char message[VIC_MESSAGE_SIZE] = "";
@@ -347,7 +284,11 @@ class Client {
             plain.object_slots,
             plain.bytes_per_poll,
             plain.ram_bytes,
-            plain.object_bytes};
+            plain.object_bytes,
+            plain.area_slots,
+            plain.batch_slots,
+            plain.asset_slots,
+            plain.asset_bytes};
   }
   Status SetOrigin(const Vec3& origin) { return detail::Check(client_, vic_set_origin(client_, origin)); }
 
@@ -395,11 +336,7 @@ class Client {
   vicinity::Object Object(vic_item item) const {
     return detail::Get<vicinity::Object>(vic_get_object, client_, item).value_or(vicinity::Object{});
   }
-  std::optional<vic_item> FindObject(const Id& id) const {
-    vic_item item{};
-    if (vic_find_object(client_, id, &item) != VIC_OK) return std::nullopt;
-    return item;
-  }
+  std::optional<vic_item> FindObject(const Id& id) const { return Find(vic_find_object, id); }
   // Replaces the contents of `viewers`. Allocates only if it must grow.
   Status Holders(vic_item item, std::vector<vic_viewer>& viewers) const {
     size_t count = 0;
@@ -414,6 +351,48 @@ class Client {
     return detail::Check(client_, vic_move_object(client_, object, position, orientation));
   }
   Request Flush() { return Send(vic_flush); }
+
+  vicinity::Area Area(vic_item item) const {
+    return detail::Get<vicinity::Area>(vic_get_area, client_, item).value_or(vicinity::Area{});
+  }
+  std::optional<vic_item> FindArea(const Id& id) const { return Find(vic_find_area, id); }
+  AreaState StateOf(const Id& area) const {
+    uint32_t state = VIC_AREA_CLOSED;
+    vic_get_area_state(client_, area, &state, nullptr);
+    return static_cast<AreaState>(state);
+  }
+  // Replaces the contents of `items`. Allocates only if it must grow.
+  Status OpenAreas(std::vector<vic_item>& items) const {
+    size_t count = 0;
+    vic_get_open_areas(client_, nullptr, 0, &count);
+    items.resize(count);
+    return detail::Check(client_, vic_get_open_areas(client_, items.data(), items.size(), &count));
+  }
+  // Once it is done, ListedArea() has stats().listed_areas of them.
+  Request ListAreas(const char* name = nullptr) { return Send(vic_list_areas, name); }
+  vicinity::Area ListedArea(size_t index) const {
+    return detail::Get<vicinity::Area>(vic_get_listed_area, client_, index).value_or(vicinity::Area{});
+  }
+  Status OpenArea(const std::string& name) {
+    return detail::Check(client_, vic_open_area(client_, detail::NameToC(name)));
+  }
+  Status CloseArea(const std::string& name) {
+    return detail::Check(client_, vic_close_area(client_, detail::NameToC(name)));
+  }
+  Status AutoArea(const std::string& name) {
+    return detail::Check(client_, vic_auto_area(client_, detail::NameToC(name)));
+  }
+  Status SetAreaGroup(const std::string& group, bool on) {
+    return detail::Check(client_, vic_set_area_group(client_, detail::NameToC(group), on ? 1 : 0));
+  }
+
+  std::optional<vic_batch> Batch(vic_item item) const {
+    return detail::Get<vic_batch>(vic_get_batch, client_, item);
+  }
+  vicinity::Asset Asset(vic_item item) const {
+    return detail::Get<vicinity::Asset>(vic_get_asset, client_, item).value_or(vicinity::Asset{});
+  }
+  std::optional<vic_item> FindAsset(const Id& id) const { return Find(vic_find_asset, id); }
 
   // Both leave `edit` empty, and ready for the next changes.
   Request Submit(Edit& edit) { return Send(vic_submit_edit, std::exchange(edit, {}).release()); }
@@ -442,6 +421,12 @@ class Client {
     vic_request id = 0;
     const Status status = detail::Check(client_, function(client_, arguments..., &id));
     return {status, id};
+  }
+
+  std::optional<vic_item> Find(decltype(vic_find_object)* find, const Id& id) const {
+    vic_item item{};
+    if (find(client_, id, &item) != VIC_OK) return std::nullopt;
+    return item;
   }
 
   Viewer Add(const char* name, const vic_viewer_settings* settings) {
