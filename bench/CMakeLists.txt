@@ -8,6 +8,7 @@ add_library(vicinity_bench_tracker SHARED our_tracker.cc)
 target_link_libraries(vicinity_bench_tracker PRIVATE vicinity_bench_scene vicinity_pipeline)
 
 add_executable(vicinity_bench
+  area_world.cc areas.cc
   arrays.cc bench_world.cc box2d_tracker.cc crowd.cc daemon_process.cc disk.cc edit.cc fill.cc first_ground.cc frame.cc
   in_process_streamer.cc instructions.cc interest.cc main.cc measure.cc object_client.cc object_world.cc paging.cc
   region_file.cc report.cc sdk_streamer.cc streamer.cc world_recipe.cc

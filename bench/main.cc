@@ -21,7 +21,7 @@ struct Scenario {
   absl::StatusOr<Report> (*run)(const Workspace& workspace) = nullptr;
 };
 
-constexpr std::array<Scenario, 9> kScenarios = {{
+constexpr std::array<Scenario, 10> kScenarios = {{
     {"fill", "from a teleport until all 81 regions are resident", RunFill},
     {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
@@ -31,6 +31,7 @@ constexpr std::array<Scenario, 9> kScenarios = {{
     {"interest", "a tick of 1,000 sensors among 100,000 objects, in process", nullptr, RunInterest},
     {"crowd", "1,000 viewers over 20 clients at 20 Hz, p99 from a move to its events", nullptr, RunCrowd},
     {"paging", "the daemon's peak memory while a viewer flies over 10 million objects", nullptr, RunPaging},
+    {"areas", "the daemon's CPU time for a viewer's step among 100,000 areas", nullptr, RunAreas},
     {"arrays", "one update of 1,000,000 objects of mixed types", nullptr, RunArrays},
 }};
 

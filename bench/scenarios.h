@@ -19,6 +19,7 @@ absl::StatusOr<Report> RunEdit(const BenchWorld& world);
 absl::StatusOr<Report> RunDisk(const BenchWorld& world);
 
 // These do without the 700 world.
+absl::StatusOr<Report> RunAreas(const Workspace& workspace);
 absl::StatusOr<Report> RunArrays(const Workspace& workspace);
 absl::StatusOr<Report> RunCrowd(const Workspace& workspace);
 absl::StatusOr<Report> RunInterest(const Workspace& workspace);

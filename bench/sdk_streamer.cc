@@ -58,6 +58,8 @@ absl::StatusOr<int> SdkStreamer::Poll() {
     if (event.IsLoad(Kind::kRegion)) {
       if (client_->Region(event).buffer == nullptr) return absl::InternalError("A load has no samples.");
       ++arrivals;
+    } else if (event.Is(VIC_EVENT_SHOW, Kind::kArea)) {
+      ++areas_shown_;
     } else if (event.type == VIC_EVENT_TERRAIN) {
       terrain_ = client_->terrain().value_or(Terrain{});
     } else if (event.type == VIC_EVENT_ERROR || event.type == VIC_EVENT_DISCONNECTED ||

@@ -52,6 +52,8 @@ class SdkStreamer final : public Streamer {
   bool ready() const { return viewer_.ready(); }
   int levels() const { return static_cast<int>(terrain_.levels); }
   Stats stats() const { return client_->stats(); }
+  int areas_shown() const { return areas_shown_; }
+  const std::string& address() const { return daemon_->address(); }
   double DaemonCpuMilliseconds() const;
 
   // Runs `work`, and fails if the daemon found anything in its cache meanwhile.
@@ -65,6 +67,7 @@ class SdkStreamer final : public Streamer {
   std::unique_ptr<Client> client_;
   Viewer viewer_;
   Terrain terrain_{};
+  int areas_shown_ = 0;
 };
 
 }  // namespace vicinity::bench

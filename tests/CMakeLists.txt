@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 include(GoogleTest)
 
-add_library(vicinity_test_support STATIC support/process.cc support/test_world.cc)
+add_library(vicinity_test_support STATIC support/level.cc support/process.cc support/test_world.cc)
 target_link_libraries(vicinity_test_support PUBLIC vicinity_channel GTest::gtest GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(vicinity_test_support PUBLIC
   VICINITY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" VICINITY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

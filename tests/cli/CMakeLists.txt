@@ -8,7 +8,7 @@ add_library(vicinity_cli_test_support STATIC cli_test.cc)
 target_link_libraries(vicinity_cli_test_support PUBLIC vicinity_test_support)
 
 vicinity_test(cli_test
-  SOURCES commands_test.cc generated_terrain_test.cc overlay_test.cc probe_test.cc
+  SOURCES commands_test.cc generated_terrain_test.cc overlay_test.cc probe_area_test.cc probe_test.cc
   LIBRARIES vicinity_cli_test_support vicinity_generate
   PROGRAMS vicinity_cli vicinityd)
 vicinity_test(cli_import_test

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "tests/sdk/game.h"
+#include "tests/support/level.h"
 
 namespace {
 
@@ -151,6 +152,39 @@ TEST(Frame, MovingAndPollingObjectsNeverTouchTheHeap) {
   for (const int type : {VIC_EVENT_LOAD, VIC_EVENT_UPDATE, VIC_EVENT_UNLOAD, VIC_EVENT_POOL, VIC_EVENT_SHOW,
                          VIC_EVENT_HIDE, VIC_EVENT_MOVE, VIC_EVENT_ENTER, VIC_EVENT_LEAVE})
     EXPECT_GT(seen.at(type), 0) << "event " << type;
+}
+
+TEST(Frame, OpeningClosingAndListingAreasNeverTouchTheHeap) {
+  const TestWorld world;
+  Level level = Town();
+  for (int i = 0; i < 2000; ++i)
+    level.AddObject("town", "a stone with a long id, number " + std::to_string(i), {}, "stone");
+  level.AddArea("ruin", {}, 60).set_error("A message that is too long for a small string.");
+  ASSERT_TRUE(level.Import(world).ok());
+  const auto client = Client::Connect({.world = world.path()});
+  Viewer viewer = client->AddViewer();
+  client->Submit(Edit().PutObject({.id = "player"}));
+  viewer.Follow(ObjectId("player"));
+  int shown = 0;
+  const auto poll = [&] {
+    for (const Event& event : client->Poll()) {
+      shown += event.type == VIC_EVENT_SHOW && client->Area(event.item) ? 1 : 0;
+      client->Asset(event.item);
+    }
+    size_t count = 0;
+    vic_get_open_areas(client->handle(), nullptr, 0, &count);
+    client->StateOf(AreaId("ruin"));
+    client->ListedArea(1);
+  };
+  for (int step = 0; step < 12; ++step) {
+    client->ListAreas();
+    client->MoveObject(ObjectId("player"), {step % 2 == 0 ? 50.0 : 900.0, -4, 0});
+    ASSERT_TRUE(Eventually([&] {
+      EXPECT_EQ(HeapCalls(poll), 0) << "step " << step;
+      return client->stats().settled != 0;
+    }));
+  }
+  EXPECT_EQ(shown, 18);
 }
 
 // A call that waited for the daemon would hang here.
