@@ -8,7 +8,7 @@ namespace vicinity {
 namespace {
 
 constexpr std::chrono::milliseconds kTickEvery(500);
-// Fewer objects than this leaving are not worth a walk of the heap.
+// Fewer objects than this leaving are not worth a walk of the heap, while any stay.
 constexpr size_t kTrimObjects = 20000;
 // Other clients get their turn after this many of a page's objects.
 constexpr size_t kObjectsInTurn = 2048;
@@ -101,7 +101,7 @@ void ObjectHub::Tick() {
     objects_.SetListener(overlay, nullptr);
     return true;
   });
-  if (most_objects_ > 2 * objects() + kTrimObjects) {
+  if (most_objects_ > (objects() == 0 ? 0 : 2 * objects() + kTrimObjects)) {
     most_objects_ = 0;
     loop_.Offload(os::TrimMemory, [] {});
   }

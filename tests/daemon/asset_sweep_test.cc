@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <random>
 #include "daemon/areas/area_import.h"
 #include "daemon/areas/asset_table.h"
+#include "proto/area.h"
+#include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "tests/daemon/object_fixture.h"
 #include "tests/support/level.h"
@@ -44,8 +47,14 @@ TEST_F(AssetSweep, OnlyWhatNoObjectMarkOrSaveLeadsToGoesAndItsDataWithIt) {
   *hill.mutable_stand_in() = town.Mesh("hill");
   hill.set_stand_in_distance(100);
   const std::vector meshes = {town.Mesh("well"), town.Mesh("chair"), town.Mesh("table"), town.Mesh("hill")};
+  std::mt19937 random(1);
+  std::string noise(4 << 20, '\0');
+  for (char& byte : noise) byte = static_cast<char>(random());
+  town.Attach(AreaKey("hill"), "audio", "wind", noise);
+  const ContentHash part = HashContent(EncodeAssetPart(noise.substr(0, kAssetPartBytes)));
   ImportLevel(town);
   EXPECT_THAT(Readable(meshes), testing::ElementsAre("well", "chair", "table", "hill"));
+  EXPECT_TRUE(world->store().GetPayload(part).ok());
   const v1::Asset table = *FindAsset(world->store(), FromProto(meshes[2])).value();
   const v1::ItemKey material = table.mesh().primitives(0).material();
   ASSERT_TRUE(Move("save", "house/table", {1, 2, 3}).ok());
@@ -55,7 +64,7 @@ TEST_F(AssetSweep, OnlyWhatNoObjectMarkOrSaveLeadsToGoesAndItsDataWithIt) {
   EXPECT_THAT(Readable({material}), testing::ElementsAre("planks"));
   ASSERT_THAT(Discard("save"), IsOk());
   EXPECT_THAT(Readable({meshes[2], material}), testing::IsEmpty());
-  EXPECT_FALSE(world->store().GetPayload(SplitHashes(table.parts())[0]).ok());
+  EXPECT_FALSE(world->store().GetPayload(part).ok());
 }
 
 }  // namespace

@@ -365,13 +365,14 @@ TEST_F(Areas, AFlightThroughTenThousandAndBackLeavesMemoryWhereItWas) {
   };
   fly(0, 20);
   const int64_t sdk = hooked_bytes;
+  const auto resident = [&] { return world_.Metric("process_resident_memory_bytes"); };
+  const double daemon_before = resident();
   fly(0, kTowns);
-  // The database's cache has filled by now.
-  const double resident = world_.Metric("process_resident_memory_bytes");
   fly(kTowns - 1, -1);
   EXPECT_EQ(game.client->stats().resident_bytes, 0U);
-  EXPECT_LT(hooked_bytes - sdk, 128 << 10);
-  EXPECT_LT(world_.Metric("process_resident_memory_bytes") - resident, 8 << 20);
+  EXPECT_LT(hooked_bytes - sdk, 64 << 10);
+  // The database's cache keeps a little. The areas' objects have 20 MB.
+  EXPECT_TRUE(Eventually([&] { return resident() - daemon_before < 8 << 20; })) << resident() - daemon_before;
 }
 
 }  // namespace

@@ -90,7 +90,8 @@ TEST_F(ObjectEdits, BadObjectsAreRefusedWhenSubmitted) {
     EXPECT_EQ(request.code, VIC_ERROR_INVALID_ARGUMENT);
     EXPECT_THAT(request.message, HasSubstr(cause));
   }
-  EXPECT_THAT(editor.client->Submit(Edit().ChangeObject({.id = "a"}, 512)).message, HasSubstr("VIC_OBJECT_"));
+  EXPECT_THAT(editor.client->Submit(Edit().ChangeObject({.id = "a"}, 1024)).message,
+              HasSubstr("VIC_OBJECT_"));
   const vic_object untagged = {.size = sizeof(vic_object), .id = "a", .tag_count = 1};
   vic_edit* edit = vic_new_edit();
   vic_put_object(edit, &untagged);
