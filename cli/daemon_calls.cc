@@ -27,7 +27,8 @@ template <typename Request, typename Response>
 absl::StatusOr<Response> Call(const std::string& address, Method<Request, Response> method) {
   grpc::ClientContext context;
   context.set_deadline(std::chrono::system_clock::now() + kPatience);
-  Stub stub(OpenChannel(address));
+  // A status lists every client's areas.
+  Stub stub(OpenChannel(address, /*any_size=*/true));
   Response response;
   absl::Status status = FromGrpc((stub.*method)(&context, Request(), &response));
   if (status.ok()) return response;

@@ -14,9 +14,10 @@ void KeepGrpcRunning() {
   std::call_once(once, grpc_init);
 }
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address) {
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address, bool any_size) {
   KeepGrpcRunning();
   grpc::ChannelArguments arguments;
+  if (any_size) arguments.SetMaxReceiveMessageSize(-1);
   // A shared connection would also share its back-off after a daemon's death, and its flow control.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

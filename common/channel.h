@@ -14,8 +14,8 @@ namespace vicinity {
 // server, and that can wait ten seconds for one of its pollers.
 void KeepGrpcRunning();
 
-// A connection of its own to a daemon, made on first use.
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
+// A connection of its own to a daemon, made on first use. `any_size` lifts gRPC's limit on what it receives.
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address, bool any_size = false);
 
 inline absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};

@@ -210,7 +210,20 @@ absl::Status AreaPlan::Finish() {
         glm::length(FromProto(entry.area.pose().position())) + FromProto(entry.area.open()).Reach();
     children[parent->second] = std::max(children[parent->second], reach);
   }
+  for (const Entry& entry : entries_) {
+    if (const auto parent = by_name_.find(entry.area.parent()); parent != by_name_.end())
+      CheckReach(entry, entries_[parent->second].area);
+  }
   return absl::OkStatus();
+}
+
+void AreaPlan::CheckReach(const Entry& entry, const v1::Area& parent) {
+  if (FromProto(parent.open()).Gap(FromProto(entry.area.pose().position())) <=
+      FromProto(entry.area.open()).Reach())
+    return;
+  warnings_.push_back(absl::StrCat(
+      entry.place, "The trigger of the ", AreaName(entry.area.name()), " lies outside that of its parent, \"",
+      parent.name(), "\", so walking up to it will not open it. Move it, or widen the parent's."));
 }
 
 absl::Status AreaPlan::Write(const AreaWriter& write) const {

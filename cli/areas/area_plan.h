@@ -32,6 +32,8 @@ class AreaPlan {
   absl::Status Attach(const AttachedFile& attached);
   // After the last Add(): gives the triggers their defaults, and checks the whole.
   absl::Status Finish();
+  // Warns if no viewer can be inside both triggers. Finish() has done it for the parents that it has.
+  void CheckReach(const Entry& entry, const v1::Area& parent);
   absl::Status Write(const AreaWriter& write) const;
 
   bool Has(const std::string& area) const { return by_name_.contains(area); }

@@ -74,10 +74,13 @@ absl::StatusOr<Mark> MarkOf(const Globals& globals, const SceneOptions& options)
 }
 
 // Before the import, which would create the world only to be refused.
-absl::Status CheckParent(const Globals& globals, const AreaPlan& plan, const Mark& mark) {
+absl::Status CheckParent(const Globals& globals, AreaPlan& plan, const Mark& mark) {
   if (mark.parent.empty() || plan.Has(mark.parent) || globals.target().empty()) return absl::OkStatus();
   VIC_ASSIGN_OR_RETURN(const std::optional<v1::Area> parent, FindArea(globals, mark.parent));
-  if (parent) return absl::OkStatus();
+  if (parent) {
+    plan.CheckReach(plan.entries().front(), *parent);
+    return absl::OkStatus();
+  }
   return absl::NotFoundError(absl::StrCat("The parent of the ", AreaName(mark.name), ", \"", mark.parent,
                                           "\", does not exist. Import that first."));
 }

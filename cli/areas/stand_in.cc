@@ -3,10 +3,13 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
+#include <array>
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/matrix.hpp>
 #include <map>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "proto/status_macros.h"
 
@@ -126,6 +129,64 @@ void DropUnusedVertices(Primitive& primitive) {
   compact(primitive.colours);
 }
 
+// For each vertex, the one that is nearest to the mean of all in its cell of a grid.
+std::vector<uint32_t> Leaders(std::span<const glm::vec3> positions, float cell) {
+  absl::flat_hash_map<std::array<float, 3>, std::vector<uint32_t>> cells;
+  for (uint32_t i = 0; i < positions.size(); ++i) {
+    const glm::vec3 place = glm::floor(positions[i] / cell);
+    cells[std::array{place.x, place.y, place.z}].push_back(i);
+  }
+  std::vector<uint32_t> leaders(positions.size());
+  for (const auto& [place, members] : cells) {
+    glm::dvec3 mean(0);
+    for (const uint32_t i : members) mean += glm::dvec3(positions[i]) / static_cast<double>(members.size());
+    const uint32_t leader = std::ranges::min(
+        members, {}, [&](uint32_t i) { return glm::distance(glm::dvec3(positions[i]), mean); });
+    for (const uint32_t i : members) leaders[i] = leader;
+  }
+  return leaders;
+}
+
+// The triangles that are left once each vertex stands where its leader does.
+std::vector<uint32_t> Survivors(std::span<const uint32_t> indices, std::span<const glm::vec3> positions,
+                                std::span<const uint32_t> leaders) {
+  // Of those that fall together, the largest stays.
+  std::map<std::array<uint32_t, 3>, std::pair<float, size_t>> triangles;
+  for (size_t i = 0; i < indices.size(); i += 3) {
+    std::array corners = {leaders[indices[i]], leaders[indices[i + 1]], leaders[indices[i + 2]]};
+    if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0]) continue;
+    std::ranges::rotate(corners, std::ranges::min_element(corners));
+    const glm::vec3& first = positions[indices[i]];
+    const std::pair own(
+        glm::length(glm::cross(positions[indices[i + 1]] - first, positions[indices[i + 2]] - first)), i);
+    auto& best = triangles.try_emplace(corners, own).first->second;
+    best = std::max(best, own);
+  }
+  std::vector<uint32_t> kept;
+  for (const auto& [corners, best] : triangles)
+    kept.insert(kept.end(), &indices[best.second], &indices[best.second] + 3);
+  return kept;
+}
+
+// Gathers vertices in cells of up to `widest`. They keep their own texture coordinates, which
+// meshopt_simplifySloppy() would mix with those of other parts of an atlas.
+void Cluster(Primitive& primitive, std::vector<uint32_t>& indices, size_t target, float widest) {
+  std::vector<uint32_t> leaders;
+  std::vector<uint32_t> kept = indices;
+  for (int eighths = 2; eighths <= 8 && kept.size() > target; ++eighths) {
+    leaders = Leaders(primitive.positions, widest * static_cast<float>(eighths) / 8);
+    kept = Survivors(indices, primitive.positions, leaders);
+  }
+  if (kept.empty() || kept.size() == indices.size()) return;
+  indices = std::move(kept);
+  constexpr float kSmoothCosine = 0.85F;
+  for (size_t i = 0; i < leaders.size(); ++i) {
+    primitive.positions[i] = primitive.positions[leaders[i]];
+    if (glm::dot(primitive.normals[i], primitive.normals[leaders[i]]) > kSmoothCosine)
+      primitive.normals[i] = primitive.normals[leaders[i]];
+  }
+}
+
 void Simplify(Primitive& primitive, double share, double error_metres) {
   const float* positions = &primitive.positions[0].x;
   const size_t vertices = primitive.positions.size();
@@ -139,13 +200,8 @@ void Simplify(Primitive& primitive, double share, double error_metres) {
   std::vector<uint32_t> kept(welded.size());
   kept.resize(meshopt_simplify(kept.data(), welded.data(), welded.size(), positions, vertices, kStride,
                                target, error, 0, nullptr));
-  if (kept.size() > 2 * target) {
-    // Texture seams and loose pieces have held it up. Clustering heeds neither.
-    std::vector<uint32_t> clustered(kept.size());
-    clustered.resize(meshopt_simplifySloppy(clustered.data(), kept.data(), kept.size(), positions, vertices,
-                                            kStride, target, error, nullptr));
-    if (!clustered.empty()) kept = std::move(clustered);
-  }
+  // Texture seams and loose pieces may have held it up.
+  if (kept.size() > 2 * target) Cluster(primitive, kept, target, error * size);
   if (kept.empty() || kept.size() == welded.size()) return;
   Unweld(primitive, welded, kept);
   meshopt_optimizeVertexCache(kept.data(), kept.data(), kept.size(), vertices);

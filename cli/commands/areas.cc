@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -155,11 +156,12 @@ std::string RowText(const Row& row, bool colour) {
       PlainText(absl::StrFormat("%-10s %s%s%s%s", row.look->word, indent, row.info->area().name(),
                                 row.modified() ? " *" : "", row.error.empty() ? "" : ": " + row.error));
   if (colour) text = absl::StrCat("\x1b[", row.look->colour, "m", text, "\x1b[0m");
+  const auto rounded = [](double metres) { return std::round(metres * 1000) / 1000 + 0.0; };
   for (const v1::Object& object : row.objects) {
     const v1::Vec3& at = object.pose().position();
-    absl::StrAppendFormat(&text, "\n%-10s %s  - %s (%sat %.7g, %.7g, %.7g)", "", indent,
+    absl::StrAppendFormat(&text, "\n%-10s %s  - %s (%sat %.10g, %.10g, %.10g)", "", indent,
                           PlainText(object.id()), object.type().empty() ? "" : PlainText(object.type()) + " ",
-                          at.x(), at.y(), at.z());
+                          rounded(at.x()), rounded(at.y()), rounded(at.z()));
   }
   return text + "\n";
 }

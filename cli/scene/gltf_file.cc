@@ -94,7 +94,7 @@ absl::StatusOr<size_t> GltfFile::FindScene(const std::string& choice) const {
   std::vector<std::string> scenes;
   scenes.reserve(names_.size());
   for (const std::string& name : names_)
-    scenes.push_back(absl::StrCat(scenes.size(), name.empty() ? "" : " \"" + name + "\""));
+    scenes.push_back(absl::StrCat("scene ", scenes.size(), name.empty() ? "" : " \"" + name + "\""));
   return Named(document_.path, absl::NotFoundError(absl::StrCat("There is no scene \"", choice,
                                                                 "\". The file has ", Listed(scenes), ".")));
 }

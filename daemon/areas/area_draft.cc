@@ -20,7 +20,7 @@ absl::StatusOr<Pose> AreaDraft::PoseOf(const std::string& name) const {
 Pose AreaDraft::PoseOf(const AreaMark& mark) const {
   const auto edit = changed_.find(mark.key);
   const Pose& local =
-      edit != changed_.end() && edit->second.pose ? *edit->second.pose : view_->LocalPose(mark);
+      edit != changed_.end() && edit->second.Moves(mark) ? *edit->second.pose : view_->LocalPose(mark);
   const PlacedArea* parent = view_->ParentOf(mark);
   return parent != nullptr ? PoseOf(*parent->mark).ToWorld(local) : local;
 }
@@ -42,9 +42,13 @@ AreaEdit& AreaDraft::EditOf(const AreaMark& mark) {
 }
 
 void AreaDraft::Touch(const std::string& name) {
-  if (name.empty() || overlay_ == kBaseOverlay) return;
+  if (name.empty()) return;
   const PlacedArea* area = view_->Find(AreaKey(name));
-  if (area != nullptr && !view_->edits().contains(area->mark->key)) EditOf(*area->mark);
+  if (area == nullptr ||
+      (overlay_ == kBaseOverlay ? area->mark->edited : view_->edits().contains(area->mark->key)))
+    return;
+  EditOf(*area->mark);
+  touched_.insert(area->mark->key);
 }
 
 absl::Status AreaDraft::Move(const v1::MoveArea& move) {
@@ -61,24 +65,29 @@ absl::Status AreaDraft::Move(const v1::MoveArea& move) {
   }
   if (world == PoseOf(mark)) return absl::OkStatus();
   AreaEdit& edit = EditOf(mark);
-  if (!edit.pose) edit.original = mark.local;
+  if (!edit.Moves(mark)) edit.original = mark.local;
+  edit.parent = parent != nullptr ? parent->mark->name : "";
   edit.pose = local;
   return absl::OkStatus();
 }
 
 absl::StatusOr<uint64_t> AreaDraft::Fold(const std::string& overlay, const AreaEdits& edits, bool force) {
+  uint64_t moved = 0;
   for (const auto& [key, edit] : edits) {
     const PlacedArea* area = view_->Find(key);
-    if (!edit.pose || (area != nullptr && area->mark->local == *edit.pose)) continue;
-    if (!force && (area == nullptr || area->mark->local != edit.original)) {
+    const bool applies = area != nullptr && edit.Moves(*area->mark);
+    if (!edit.pose || (applies && area->mark->local == *edit.pose)) continue;
+    if (!force && (!applies || area->mark->local != edit.original)) {
       return absl::AbortedError(absl::StrCat(
           "The base has ", area == nullptr ? "lost " : "moved ", AreaName(edit.name), " since ",
           OverlayName(overlay),
           " moved it. Nothing was committed. To let the overlay win, force the commit (--force)."));
     }
-    if (area != nullptr) EditOf(*area->mark).pose = edit.pose;
+    if (!applies) continue;
+    EditOf(*area->mark) = edit;
+    ++moved;
   }
-  return changed_.size();
+  return moved;
 }
 
 absl::StatusOr<std::optional<std::string>> AreaDraft::Finish(Batch& batch) const {
@@ -90,8 +99,9 @@ absl::StatusOr<std::optional<std::string>> AreaDraft::Finish(Batch& batch) const
     VIC_ASSIGN_OR_RETURN(std::optional<store::AreaRecord> record, ReadAreaRecord(store_, edit.name));
     if (!record)
       return absl::DataLossError(absl::StrCat("The record of ", AreaName(edit.name), " is damaged."));
-    if (!record->has_imported()) *record->mutable_imported() = record->area().pose();
-    ToProto(*edit.pose, *record->mutable_area()->mutable_pose());
+    if (touched_.contains(key)) record->set_edited(true);
+    if (edit.pose && !record->has_imported()) *record->mutable_imported() = record->area().pose();
+    if (edit.pose) ToProto(*edit.pose, *record->mutable_area()->mutable_pose());
     batch.Put(AreaRecordKey(edit.name), record->SerializeAsString());
   }
   return changed_.empty() ? std::nullopt : std::optional(overlay_);

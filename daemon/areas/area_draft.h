@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -25,7 +26,7 @@ class AreaDraft {
   // NotFound if its node names a mesh that the world does not have.
   absl::Status CheckMesh(const v1::Object& object) const;
 
-  // Marks it modified, if there is such an area.
+  // An object that is or was in it has changed. It need not exist.
   void Touch(const std::string& name);
   absl::Status Move(const v1::MoveArea& move);
   // For the base: makes an overlay's moves, and returns how many marks they change. Unless `force`, Aborted
@@ -43,6 +44,7 @@ class AreaDraft {
   const std::string overlay_;
   const std::shared_ptr<const AreaView> view_;
   AreaEdits changed_;
+  std::set<ItemKey> touched_;
 };
 
 }  // namespace vicinity

@@ -38,10 +38,11 @@ struct Merge {
     }
     for (const std::string& name : removed) VIC_RETURN_IF_ERROR(RemoveMark(name));
     if (!conflicts.empty() && !force) {
-      return absl::FailedPreconditionError(
-          absl::StrCat("The import would overwrite a committed edit to ", *conflicts.begin(),
-                       conflicts.size() == 1 ? "" : absl::StrCat(", and to ", conflicts.size() - 1, " more"),
-                       ". Nothing was changed. To overwrite, force it (--force)."));
+      return absl::FailedPreconditionError(absl::StrCat(
+          content.start.removed_areas().empty() ? "The import would overwrite" : "The removal would lose",
+          " a committed edit to ", *conflicts.begin(),
+          conflicts.size() == 1 ? "" : absl::StrCat(", and to ", conflicts.size() - 1, " more"),
+          ". Nothing was changed. To go ahead, force it (--force)."));
     }
     VIC_RETURN_IF_ERROR(links.Run());
     batch.Put(ObjectSummaryKey(kBaseOverlay), summary.SerializeAsString());
@@ -122,6 +123,11 @@ struct Merge {
     VIC_ASSIGN_OR_RETURN(const std::optional<store::AreaRecord> before, ReadAreaRecord(store, area.name()));
     store::AreaRecord record;
     *record.mutable_area() = area;
+    record.set_edited(before && before->edited() && !force);
+    if (before && !area.error().empty() && !area.has_stand_in() && before->area().has_stand_in()) {
+      *record.mutable_area()->mutable_stand_in() = before->area().stand_in();
+      record.mutable_area()->set_stand_in_distance(before->area().stand_in_distance());
+    }
     if (before && before->has_imported() && !force) {
       const Pose pose = FromProto(area.pose());
       if (pose == FromProto(before->imported()) && area.parent() == before->area().parent()) {
@@ -150,7 +156,9 @@ struct Merge {
   absl::Status PutObject(const ItemKey& key, const v1::Object& object) {
     VIC_ASSIGN_OR_RETURN(const StoredObject before,
                          summary_was_empty ? StoredObject{} : base.GetForReplacing(key));
-    const bool edited = before.entry && before.entry->edited();
+    // That an edit removed it counts only for as long as its area has been there.
+    const bool edited = before.entry && before.entry->edited() &&
+                        (before.object || catalog.layout().Find(AreaKey(object.area())) != nullptr);
     const uint64_t hash = StoredHash(object);
     const bool same = before.hash() == hash;
     // One that a committed edit has taken into an area that is being removed comes back.

@@ -48,6 +48,7 @@ absl::StatusOr<std::shared_ptr<const AreaCatalog>> LoadCatalog(const Snapshot& s
       area.set_error("Its record is damaged. Import it again.");
     }
     marks.push_back(ToMark(record->area()));
+    marks.back().edited = record->edited();
     return absl::OkStatus();
   }));
   marks.shrink_to_fit();
@@ -91,7 +92,7 @@ absl::StatusOr<AreaEdit> FromProto(const v1::AreaEdit& message) {
                                                    kMaxCoordinate, " of zero."));
   }
   return AreaEdit{message.name(), message.has_pose() ? std::optional(pose.Normalised()) : std::nullopt,
-                  FromProto(message.original())};
+                  FromProto(message.original()), message.parent()};
 }
 
 v1::AreaEdit ToProto(const AreaEdit& edit) {
@@ -100,6 +101,7 @@ v1::AreaEdit ToProto(const AreaEdit& edit) {
   if (!edit.pose) return message;
   ToProto(*edit.pose, *message.mutable_pose());
   ToProto(edit.original, *message.mutable_original());
+  message.set_parent(edit.parent);
   return message;
 }
 

@@ -28,6 +28,12 @@ void AreaGate::Trigger(const ItemKey& area, bool inside) {
   for (GateInterest* interest : leaning_) interest->Tell();
 }
 
+void AreaGate::SetClaimed(absl::flat_hash_set<ItemKey> areas) {
+  if (areas == claimed_) return;
+  claimed_ = std::move(areas);
+  for (GateInterest* interest : leaning_) interest->Tell();
+}
+
 AreaMode AreaGate::ModeOf(const ItemKey& area) const {
   return opened_.contains(area)   ? AreaMode::kOpen
          : closed_.contains(area) ? AreaMode::kClosed

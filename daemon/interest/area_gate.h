@@ -31,6 +31,8 @@ class AreaGate {
 
   // A viewer has come into its open extent, or has left its close extent.
   void Trigger(const ItemKey& area, bool inside);
+  // Those that claims on objects hold open.
+  void SetClaimed(absl::flat_hash_set<ItemKey> areas);
 
   const std::shared_ptr<const AreaView>& view() const { return view_; }
   double RequiredRadiusOf(const Reach& reach) const {
@@ -46,8 +48,10 @@ class AreaGate {
   bool Barred(const AreaMark& mark) const;
   // Whether it or an area around it is automatic and in a group that is off.
   bool SwitchedOff(const AreaMark& mark) const;
-  // Whether it is held open or triggered, whatever its parent.
-  bool Called(const ItemKey& area) const { return triggers_.contains(area) || opened_.contains(area); }
+  // Whether it is held open, claimed or triggered, whatever its parent.
+  bool Called(const ItemKey& area) const {
+    return triggers_.contains(area) || opened_.contains(area) || claimed_.contains(area);
+  }
   bool Due(const AreaMark& mark) const;
 
   // What the client brought from an earlier connection. It counts as triggered before, for hysteresis.
@@ -63,6 +67,7 @@ class AreaGate {
   const std::optional<Grid> grid_;
   absl::btree_set<ItemKey> opened_;
   absl::flat_hash_set<ItemKey> closed_;
+  absl::flat_hash_set<ItemKey> claimed_;
   absl::flat_hash_set<std::string> groups_off_;
   absl::flat_hash_map<ItemKey, uint32_t> triggers_;
   absl::flat_hash_set<GateInterest*> interests_;

@@ -94,8 +94,10 @@ class AreaInterest final : public GateInterest {
     const double walking = Extent{open.box, open.half / 2.0}.Gap(local);
     double leeway =
         jumped_into_.contains(area.mark->key) ? 0 : std::min(walking, std::max(open.Gap(local), kJumpMetres));
-    leeway = std::max(leeway, ContentGap(area) - required_);
     const AreaView& view = *gate().view();
+    // An edit may have put an object anywhere.
+    if (!area.mark->edited && !view.edits().contains(area.mark->key))
+      leeway = std::max(leeway, ContentGap(area) - required_);
     for (const PlacedArea* above = view.ParentOf(*area.mark); above != nullptr;
          above = view.ParentOf(*above->mark)) {
       if (!gate().Called(above->mark->key))

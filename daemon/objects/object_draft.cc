@@ -98,6 +98,7 @@ absl::Status ObjectDraft::Change(const v1::Object& given, uint32_t fields,
       node.set_imported(false);
       VIC_RETURN_IF_ERROR(areas_.CheckMesh(object));
     }
+    if (FromProto(object.half_extents()) != FromProto(before.half_extents())) node.set_imported(false);
   }
   if (object.area() != before.area()) areas_.Touch(before.area());
   Set(given.id(), std::move(object));

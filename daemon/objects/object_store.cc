@@ -202,7 +202,7 @@ absl::Status ObjectStore::ApplyMoves(const v1::MoveObjectsRequest& request, cons
       if (area == nullptr) continue;
       pose = area->pose.ToLocal(pose).Normalised();
     }
-    if ((first_stamp != 0 && live.stamp > first_stamp) ||
+    if ((first_stamp != 0 && live.stamp >= first_stamp) ||
         (first_stamp == 0 && pose == live.pose && !live.unstored))
       continue;
     live.pose = pose;
@@ -242,11 +242,24 @@ std::vector<ObjectState> ObjectStore::Inherit(const std::string& overlay, Layer&
       continue;
     }
     Live& live = found->second;
-    live.body = WithTransient(state, live).body;
+    Rehome(overlay, live, WithTransient(state, live).body);
     if (!live.unstored) live.pose = state.pose;
     inherited.push_back(live);
   }
   return inherited;
+}
+
+void ObjectStore::Rehome(const std::string& overlay, Live& live,
+                         std::shared_ptr<const ObjectBody> body) const {
+  const std::optional<ItemKey> left = std::exchange(live.body, std::move(body))->area;
+  const std::shared_ptr<const AreaView> view =
+      left == live.body->area ? nullptr : areas_.view(overlay).value_or(nullptr);
+  if (view == nullptr) return;
+  const auto mark = [&](const std::optional<ItemKey>& key) {
+    const PlacedArea* area = key ? view->Find(*key) : nullptr;
+    return area != nullptr ? area->pose : Pose();
+  };
+  live.pose = mark(live.body->area).ToLocal(mark(left).ToWorld(live.pose)).Normalised();
 }
 
 bool ObjectStore::MovedLately(const std::string& overlay, const ItemKey& key) {
@@ -262,7 +275,7 @@ void ObjectStore::Edited(const std::string& overlay, uint64_t stamp, std::vector
   for (ObjectState& state : states) {
     const auto found = layer.live.find(state.key);
     if (state.body != nullptr && found != layer.live.end() && found->second.taken > stamp) {
-      found->second.body = state.body;
+      Rehome(overlay, found->second, state.body);
       found->second.filed.reset();
       state.pose = found->second.pose;
     } else if (state.body != nullptr && state.body->has_transient) {
@@ -281,7 +294,11 @@ void ObjectStore::Replaced(const std::string& overlay, uint64_t stamp, bool cont
   absl::erase_if(own.live, [&](auto& entry) {
     Live& live = entry.second;
     live.unstored = live.unstored && live.taken > stamp;
-    if (!continues && live.unstored) live.body = nullptr;
+    if (!continues && live.unstored) {
+      v1::Object object = ToObject(live);
+      object.clear_transient();
+      live.body = ToState(live.key, std::move(object)).body;
+    }
     return !continues && !live.unstored;
   });
   Refresh(overlay, own);
@@ -298,7 +315,7 @@ void ObjectStore::Refresh(const std::string& overlay, Layer& layer) {
     if (!live.unstored && !live.body->has_transient) return true;
     const absl::StatusOr<Live> stored = ReadUnder(table, live.key);
     if (!stored.ok() || stored->body == nullptr) return true;
-    live.body = live.body == nullptr ? stored->body : WithTransient(*stored, live).body;
+    Rehome(overlay, live, WithTransient(*stored, live).body);
     if (!live.unstored) live.pose = stored->pose;
     live.used = Clock::now();
     return false;

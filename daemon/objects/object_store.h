@@ -102,6 +102,8 @@ class ObjectStore {
   std::vector<ObjectState> Inherit(const std::string& overlay, Layer& layer,
                                    std::span<const ObjectState> states);
   void Refresh(const std::string& overlay, Layer& layer);
+  // Gives it a new body, and keeps its place in the world if that is of another area.
+  void Rehome(const std::string& overlay, Live& live, std::shared_ptr<const ObjectBody> body) const;
 
   void MergeLive(const ObjectTable& table, const PageRequest& request, Page& page);
 

@@ -82,7 +82,8 @@ void ObjectTable::Refresh(const ItemKey& key, v1::Object& object) const {
     return;
   *object.mutable_node() = under->node();
   object.mutable_node()->set_imported(true);
-  *object.mutable_half_extents() = under->half_extents();
+  // Outside an area, its bounds say where it is filed.
+  if (!object.area().empty()) *object.mutable_half_extents() = under->half_extents();
   Normalise(object);
 }
 

@@ -24,7 +24,7 @@ v1::ObjectEdit ToEdit(StoredObject stored) {
 
 }  // namespace
 
-absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& base) {
+absl::Status FoldObjects(const ObjectTable& overlay, const AreaView& areas, bool force, ObjectDraft& base) {
   std::vector<std::string> conflicts;
   VIC_RETURN_IF_ERROR(overlay.ForEach([&](const ItemKey& key, StoredObject stored) {
     const absl::StatusOr<StoredObject> under = overlay.Base().Get(key);
@@ -32,6 +32,14 @@ absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& ba
     if (stored.object) overlay.Refresh(key, *stored.object);
     const uint64_t hash = stored.hash();
     const v1::ObjectEdit edit = ToEdit(std::move(stored));
+    if (const std::string& area = edit.object().area();
+        !area.empty() && areas.Find(AreaKey(area)) == nullptr) {
+      return force ? absl::OkStatus()
+                   : absl::AbortedError(absl::StrCat(
+                         "The base has lost ", AreaName(area), ", in which ", OverlayName(overlay.overlay()),
+                         " has ", ObjectName(edit.object().id()),
+                         ". Nothing was committed. To leave out such objects, force the commit (--force)."));
+    }
     if (under->hash() != edit.original() && under->hash() != hash) conflicts.push_back(edit.object().id());
     base.Set(edit.object().id(), edit.removed() ? std::nullopt : std::optional(edit.object()));
     return absl::OkStatus();

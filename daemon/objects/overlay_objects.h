@@ -11,8 +11,9 @@ namespace vicinity {
 using ObjectEdits = std::map<ItemKey, v1::ObjectEdit>;
 
 // Makes them in a draft of the base. Unless `force`, Aborted if the base has changed any of those
-// objects, to something else, since the overlay first edited it.
-absl::Status FoldObjects(const ObjectTable& overlay, bool force, ObjectDraft& base);
+// objects, to something else, since the overlay first edited it, or has lost the area of one. Those last are
+// left out.
+absl::Status FoldObjects(const ObjectTable& overlay, const AreaView& areas, bool force, ObjectDraft& base);
 
 // In key order, until `send` fails.
 absl::Status ExportObjects(const ObjectTable& overlay,

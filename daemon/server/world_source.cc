@@ -101,6 +101,7 @@ void WorldSource::Step(size_t budget_bytes, ResponseWriter& output) {
   for (const absl::Status& failure : feed_.TakeFailures()) output.Fail({.kind = ItemKind::kObject}, failure);
   const Time now = std::chrono::steady_clock::now();
   stream_.Step(now, budget_bytes, output, [&] {
+    areas_.NoteClaims();
     // The first is sent even if it is empty, as the client may have one from an earlier connection.
     if (!has_areas() && !pending_) return;
     std::vector<AreaStatus> pending = areas_.Statuses(/*open_too=*/false);

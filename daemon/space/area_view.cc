@@ -77,7 +77,7 @@ const PlacedArea* AreaView::Find(const ItemKey& key) const {
 
 const Pose& AreaView::LocalPose(const AreaMark& mark) const {
   const auto edit = edits_.find(mark.key);
-  return edit != edits_.end() && edit->second.pose ? *edit->second.pose : mark.local;
+  return edit != edits_.end() && edit->second.Moves(mark) ? *edit->second.pose : mark.local;
 }
 
 void AreaView::ForEachNear(Reaching what, const glm::dvec3& point, double margin,

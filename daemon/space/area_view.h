@@ -28,6 +28,7 @@ struct AreaMark {
   Extent open;
   Extent close;
   Box content;
+  bool edited = false;  // As in AreaRecord.
   std::vector<std::string> groups;
   std::string error;
   std::optional<ItemKey> stand_in;
@@ -97,9 +98,15 @@ class AreaCatalog {
 
 // See AreaEdit in edit.proto.
 struct AreaEdit {
+  // Whether it moves the mark.
+  bool Moves(const AreaMark& mark) const {
+    return pose && mark.parent.value_or(AreaKey("")) == AreaKey(parent);
+  }
+
   std::string name;
   std::optional<Pose> pose;
   Pose original;
+  std::string parent;
 };
 using AreaEdits = std::map<ItemKey, AreaEdit>;
 

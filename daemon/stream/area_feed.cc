@@ -24,8 +24,11 @@ class AreaFeed::Contents final : private Watcher {
   }
   const absl::Status& error() const { return error_; }
 
+  // Whether Keys() has an answer.
+  bool Known() const { return !Awaited() && (keys_ || !space_.reloading()); }
+
   // In order.
-  std::vector<ItemKey> Keys() const {
+  const std::vector<ItemKey>& Keys() {
     std::vector<ItemKey> keys;
     space_.grid().ForEachBin(TileRange::ChunksOf(Tile::OfArea(area_)), [&](const Tile&, const Bin& bin) {
       for (const auto& [bounds, node] : bin.objects) {
@@ -33,7 +36,10 @@ class AreaFeed::Contents final : private Watcher {
       }
     });
     std::ranges::sort(keys);
-    return keys;
+    // A reload adds objects in slices and removes others only at its end, so until then none joins.
+    if (space_.reloading())
+      std::erase_if(keys, [&](const ItemKey& key) { return !std::ranges::binary_search(*keys_, key); });
+    return keys_.emplace(std::move(keys));
   }
 
  private:
@@ -52,6 +58,7 @@ class AreaFeed::Contents final : private Watcher {
   ObjectSpace& space_ = feed_.objects_.space();
   const ItemKey area_;
   absl::Status error_;
+  std::optional<std::vector<ItemKey>> keys_;  // The last answer.
 };
 
 AreaFeed::AreaFeed(ObjectFeed& objects, std::shared_ptr<const AreaView> view, AssetFilter filter,
@@ -91,6 +98,7 @@ void AreaFeed::SetView(std::shared_ptr<const AreaView> next) {
   const bool all = view().catalog() != old;
   Refresh(all);
   if (!all) return;
+  stream_->InvalidateMissing(ItemKind::kAsset);
   for (const AreaCatalog* catalog : {old.get(), view().catalog().get()}) {
     for (const auto& [owner, attached] : catalog->attachments()) {
       if (objects_.Serves(owner.kind)) stream_->Invalidate(owner);
@@ -119,6 +127,16 @@ void AreaFeed::Refresh(bool all) {
     }
   }
   wake_();
+}
+
+void AreaFeed::NoteClaims() {
+  absl::flat_hash_set<ItemKey> claimed;
+  if (stream_->viewers().claims() > 0) {
+    for (const auto& [key, contents] : contents_) {
+      if (stream_->NeededBy(ItemKind::kObject, key)) claimed.insert(key);
+    }
+  }
+  gate_.SetClaimed(std::move(claimed));
 }
 
 std::vector<AreaStatus> AreaFeed::Statuses(bool open_too) const {
@@ -163,13 +181,18 @@ std::optional<Sighting> AreaFeed::PeekArea(const ItemKey& key) {
   const PlacedArea* area = Follow(key, key, {});
   if (area == nullptr) return Sighting{.lookup = DescriptionPtr()};
   std::unique_ptr<Contents>& contents = contents_[key];
-  if (contents == nullptr) contents = std::make_unique<Contents>(*this, key);
+
   const AreaMark& mark = *area->mark;
   const auto fail = [&](const absl::Status& cause) {
     return Sighting{.lookup = cause, .name = AreaName(mark.name)};
   };
-  if (!mark.error.empty()) return fail(absl::NotFoundError(mark.error));
-  if (contents->Awaited()) return std::nullopt;
+  if (!mark.error.empty()) {
+    // The import that mends it is heard of before its objects are, so none may be in memory by then.
+    contents.reset();
+    return fail(absl::NotFoundError(mark.error));
+  }
+  if (contents == nullptr) contents = std::make_unique<Contents>(*this, key);
+  if (!contents->Known()) return std::nullopt;
   if (!contents->error().ok()) return fail(contents->error());
   return Sighting{DescribeArea(view(), mark, contents->Keys(), filter_), &followed_[key].pose};
 }
@@ -198,7 +221,8 @@ void AreaFeed::Forget(const ItemKey& key) {
 
 bool AreaFeed::Pending() const {
   return objects_.Pending() || (!contents_.empty() && objects_.space().reloading()) ||
-         std::ranges::any_of(contents_, [](const auto& entry) { return entry.second->Awaited(); });
+         std::ranges::any_of(
+             contents_, [](const auto& entry) { return entry.second != nullptr && entry.second->Awaited(); });
 }
 
 void AreaFeed::Resume(const ItemKey& key) {

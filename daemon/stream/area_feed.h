@@ -49,6 +49,8 @@ class AreaFeed final : public Feed {
   // Call GateChanged() after setting its modes or groups.
   AreaGate& gate() { return gate_; }
   void GateChanged();
+  // Call it as each step concludes. An area that the claim on an object holds open lets its children open.
+  void NoteClaims();
 
   // In key order. Without `open_too`, at most 1,024.
   std::vector<AreaStatus> Statuses(bool open_too) const;
@@ -90,7 +92,7 @@ class AreaFeed final : public Feed {
   AreaGate gate_;
   ClientStream* stream_ = nullptr;
   absl::node_hash_map<ItemKey, Followed> followed_;
-  std::map<ItemKey, std::unique_ptr<Contents>> contents_;
+  std::map<ItemKey, std::unique_ptr<Contents>> contents_;  // Null for an area with an error.
 };
 
 }  // namespace vicinity

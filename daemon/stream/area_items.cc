@@ -37,7 +37,7 @@ std::vector<ItemKey> AssetFilter::Choose(std::span<const Attached> attached) con
 
 DescriptionPtr DescribeArea(const AreaView& view, const AreaMark& mark, std::span<const ItemKey> objects,
                             const AssetFilter& filter) {
-  Description description = {.bytes = kNominalBytes};
+  Description description = {.bytes = kNominalBytes, .swaps_members = true};
   v1::Area area;
   area.ParseFromString(mark.message);
   area.clear_pose();
@@ -67,8 +67,10 @@ DescriptionPtr DescribeStandIn(const AreaMark& mark) {
   v1::Batch batch;
   batch.set_area(mark.name);
   *batch.mutable_mesh() = ToProto(*mark.stand_in);
-  Description description = {
-      .bytes = kNominalBytes, .header = batch.SerializeAsString(), .dependencies = {*mark.stand_in}};
+  Description description = {.bytes = kNominalBytes,
+                             .header = batch.SerializeAsString(),
+                             .dependencies = {*mark.stand_in},
+                             .replaced_by = mark.key};
   description.revision = RevisionOf(description);
   description.name = [](const Description& own, const ItemKey& wanted) {
     v1::Batch named;

@@ -152,6 +152,12 @@ absl::Status ClientStream::FailureOf(const ItemKey& key) const {
   return root != nullptr && root->failure_reported && !root->admitted ? root->error : absl::OkStatus();
 }
 
+bool ClientStream::NeededBy(ItemKind kind, const ItemKey& key) const {
+  const Entry* entry = ledger_.FindEntry(key);
+  return entry != nullptr &&
+         std::ranges::any_of(entry->roots, [&](const Root* root) { return root->key.kind == kind; });
+}
+
 std::optional<Time> ClientStream::NextStep() const {
   if (paused_ || resuming_) return std::nullopt;
   const std::optional<Time> moves = mover_.due();

@@ -63,6 +63,8 @@ class ClientStream {
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
   void Invalidate(const ItemKey& key);
+  // Items of this kind may have been created or mended.
+  void InvalidateMissing(ItemKind kind) { ledger_.InvalidateMissing(kind); }
   // Only the pose of a light item has changed. Its track lasts for as long as the feed follows it.
   void Moved(Track& track, const Pose& pose);
   Track& TrackOf(const ItemKey& key) { return ledger_.TrackOf(key); }
@@ -80,6 +82,8 @@ class ClientStream {
   bool IsComplete(const ItemKey& key) const { return holdings_.IsComplete(key); }
   // Why an item that is claimed directly cannot be loaded; OK if nothing is known to prevent it.
   absl::Status FailureOf(const ItemKey& key) const;
+  // Whether the claim on some item of this kind leads to that one.
+  bool NeededBy(ItemKind kind, const ItemKey& key) const;
   const ViewerSet& viewers() const { return viewers_; }
   const Rooms& capacity() const { return capacity_; }
   const Rooms& resident() const { return holdings_.resident(); }

@@ -40,9 +40,22 @@ void Holdings::Finish(Ticket ticket, const ItemKey& key, DescriptionPtr descript
   ReportVisibility(output);
 }
 
-void Holdings::Complete(std::span<const ItemKey> keys, Output& output) {
+void Holdings::Complete(std::span<const ItemKey> keys, std::span<const ItemKey> leaving, Output& output) {
+  for (const ItemKey& key : leaving) farewell_(key, output);
+  for (const ItemKey& key : leaving) SetComplete(key, false);
   for (const ItemKey& key : keys) SetComplete(key, true);
   ReportVisibility(output);
+}
+
+void Holdings::AddReplaced(const ItemKey& key, const ItemKey& replaced) {
+  Held& held = *Find(key);
+  if (std::ranges::count(held.description->replaces, replaced) > 0) return;
+  Description description = *held.description;
+  description.dependencies.push_back(description.replaces.emplace_back(replaced));
+  description.revision = 0;
+  Count(key, held, -1);
+  held.description = std::make_shared<const Description>(std::move(description));
+  Count(key, held, +1);
 }
 
 void Holdings::Discard(const ItemKey& key) {

@@ -40,8 +40,10 @@ class Holdings {
 
   // Ends a load or an update. An item that depends on nothing is complete at once.
   void Finish(Ticket ticket, const ItemKey& key, DescriptionPtr description, Output& output);
-  // Shows held items as one, and hides what they replace.
-  void Complete(std::span<const ItemKey> keys, Output& output);
+  // Shows held items as one, and hides what they replace and what is `leaving`.
+  void Complete(std::span<const ItemKey> keys, std::span<const ItemKey> leaving, Output& output);
+  // Has a held item replace one more, ahead of the update that will say so.
+  void AddReplaced(const ItemKey& key, const ItemKey& replaced);
 
   // Marks an item, if it is held, for Sweep().
   void Discard(const ItemKey& key);

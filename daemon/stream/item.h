@@ -27,6 +27,11 @@ struct Description {
   // Items that depend on one another, directly or not, form a group and are shown and hidden as one.
   std::vector<ItemKey> dependencies;
   std::vector<ItemKey> replaces;
+  // An update of it shows nothing twice: the members of its group that it has lost are hidden as the new ones
+  // are shown, and what it ceases to replace is not shown meanwhile.
+  bool swaps_members = false;
+  // It stays hidden under this one, even while the client has a revision of that which does not say so.
+  std::optional<ItemKey> replaced_by;
   // For messages, where keys do not say enough: the name of this item or of one of its dependencies.
   std::string (*name)(const Description& own, const ItemKey& key) = nullptr;
 };

@@ -104,6 +104,12 @@ void Ledger::Invalidate(const ItemKey& key) {
   MarkChanged(found->second);
 }
 
+void Ledger::InvalidateMissing(ItemKind kind) {
+  for (const auto& [key, entry] : entries_) {
+    if (key.kind == kind && entry.description == nullptr) Invalidate(key);
+  }
+}
+
 void Ledger::MarkChanged(Root& root) {
   if (!std::exchange(root.changed, true)) changed_.push_back(&root);
 }

@@ -115,6 +115,8 @@ class Ledger {
   void SetError(const ItemKey& key, const absl::Status& error);
   // The item has changed in the world, and must be looked up again.
   void Invalidate(const ItemKey& key);
+  // The same for those of a kind that were absent or have failed.
+  void InvalidateMissing(ItemKind kind);
   void MarkChanged(Root& root);
 
   // In key order.

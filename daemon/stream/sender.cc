@@ -172,15 +172,36 @@ Sender::Outcome Sender::Advance(Root& root, bool may_start, Output& output) {
 
 bool Sender::CompleteGroup(const Root& root, size_t end, Output& output) {
   std::vector<ItemKey> incomplete;
+  const Entry* swapping = nullptr;
   for (size_t i = end; i > 0 && root.closure[i - 1].group_end == end; --i) {
     const Entry& entry = *root.closure[i - 1].entry;
+    if (entry.description->swaps_members && holdings_.IsComplete(entry.key) && !IsCurrent(entry))
+      swapping = &entry;
     if (holdings_.IsComplete(entry.key)) continue;
     if (!DependenciesAllow(entry)) return false;
     incomplete.push_back(entry.key);
   }
   if (incomplete.empty()) return false;
-  holdings_.Complete(incomplete, output);
+  const Entry& last = *root.closure[end - 1].entry;
+  if (const std::optional<ItemKey>& over = last.description->replaced_by; over && holdings_.IsComplete(*over))
+    holdings_.AddReplaced(*over, last.key);
+  holdings_.Complete(incomplete, swapping != nullptr ? Leaving(*swapping) : std::vector<ItemKey>(), output);
   return true;
+}
+
+std::vector<ItemKey> Sender::Leaving(const Entry& entry) const {
+  std::vector<ItemKey> leaving;
+  for (const ItemKey& key : holdings_.Find(entry.key)->description->dependencies) {
+    if (!Placed(key) && holdings_.IsComplete(key) &&
+        std::ranges::count(holdings_.Find(key)->description->dependencies, entry.key) > 0)
+      leaving.push_back(key);
+  }
+  return leaving;
+}
+
+bool Sender::Placed(const ItemKey& key) const {
+  const Entry* entry = ledger_.FindEntry(key);
+  return entry != nullptr && entry->admissions > 0;
 }
 
 bool Sender::IsCurrent(const Entry& entry) const {
@@ -215,6 +236,12 @@ std::optional<Room> Sender::RoomFor(const Entry& entry) {
 
 bool Sender::SendLight(const Entry& entry, Output& output) {
   if (light_credit_.left() == 0 || light_bytes_left_ == 0 || !RoomFor(entry)) return false;
+  if (const Held* held = holdings_.Find(entry.key); held != nullptr && entry.description->swaps_members) {
+    // What it ceases to replace, and nothing needs, must not be shown on its way out.
+    for (const ItemKey& key : held->description->replaces) {
+      if (!Placed(key) && holdings_.IsComplete(key)) holdings_.Complete({}, {&key, 1}, output);
+    }
+  }
   output.Begin(++last_ticket_, entry.key, *entry.description, entry.pose);
   holdings_.Finish(last_ticket_, entry.key, entry.description, output);
   holdings_.Find(entry.key)->pose = *entry.pose;

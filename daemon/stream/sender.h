@@ -79,6 +79,10 @@ class Sender {
   Outcome Advance(Root& root, bool may_start, Output& output);
   // Completes the group that ends at `end`, if it can be. Returns whether that changed anything.
   bool CompleteGroup(const Root& root, size_t end, Output& output);
+  // The members of the held revision's group that no root has a place for.
+  std::vector<ItemKey> Leaving(const Entry& entry) const;
+
+  bool Placed(const ItemKey& key) const;
   bool IsCurrent(const Entry& entry) const;
   bool DependenciesAllow(const Entry& entry) const;
   // False if there is no lane or no room.

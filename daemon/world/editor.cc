@@ -72,6 +72,10 @@ bool ConcernsObjects(const v1::ApplyRequest& request) {
   return std::ranges::any_of(request.changes(), ObjectDraft::Concerns);
 }
 
+bool MovesAreas(const v1::ApplyRequest& request) {
+  return std::ranges::any_of(request.changes(), &v1::Change::has_move_area);
+}
+
 bool ConcernsTerrain(const v1::ApplyRequest& request) {
   return !request.expected().empty() || !std::ranges::all_of(request.changes(), ObjectDraft::Concerns);
 }
@@ -101,6 +105,8 @@ absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
     if (std::ranges::any_of(requests, ConcernsObjects))
       VIC_RETURN_IF_ERROR(world_.objects().StoreMovesAround(name));
+    // Frequent moves that were sent again after a crash would be read against the new mark.
+    if (std::ranges::any_of(requests, MovesAreas)) VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
     AreaDraft areas(world_.store(), name, overlay->view()->areas);
     ObjectDraft objects(world_.objects(), areas, name);
     VIC_RETURN_IF_ERROR(MakeChanges(requests, objects));
@@ -209,7 +215,8 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
     AreaDraft areas(world_.store(), kBaseOverlay, std::move(base));
     ObjectDraft objects(world_.objects(), areas, kBaseOverlay);
     VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
-    VIC_RETURN_IF_ERROR(FoldObjects(world_.objects().Table(request.name()), request.force(), objects));
+    VIC_RETURN_IF_ERROR(
+        FoldObjects(world_.objects().Table(request.name()), areas.view(), request.force(), objects));
     const absl::StatusOr<uint64_t> folded = objects.Finish(transaction.batch);
     if (!folded.ok())
       return {folded.status().code(), absl::StrCat(folded.status().message(), " Nothing was committed.")};

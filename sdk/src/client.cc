@@ -119,7 +119,7 @@ absl::Status Client::Follow(vic_viewer viewer, const std::optional<ItemKey>& obj
 absl::Status Client::SetAreaMode(const ItemKey& area, AreaMode mode) {
   Wishes wish({{.key = area, .mode = mode}}, &host_.memory);
   VIC_ASSIGN_OR_RETURN(const bool changed, areas_.SetMode(area, mode));
-  if (changed) viewers_.Require(std::move(wish));
+  if (changed) viewers_.Send(std::move(wish), /*awaited=*/mode == AreaMode::kOpen);
   PublishNow();
   return absl::OkStatus();
 }
@@ -127,7 +127,7 @@ absl::Status Client::SetAreaMode(const ItemKey& area, AreaMode mode) {
 absl::Status Client::SetAreaGroup(const std::string& group, bool on) {
   Wishes wish({{.release = !on, .group = group}}, &host_.memory);
   VIC_ASSIGN_OR_RETURN(const bool changed, areas_.SetGroup(group, on));
-  if (changed) viewers_.Require(std::move(wish));
+  if (changed) viewers_.Send(std::move(wish), /*awaited=*/false);
   PublishNow();
   return absl::OkStatus();
 }

@@ -6,6 +6,7 @@
 #include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
+#include "proto/status_macros.h"
 #include "proto/text.h"
 #include "sdk/src/area_book.h"
 
@@ -63,7 +64,9 @@ absl::Status ItemReceiver::Deliver(const v1::Op& op, bool with_next) {
 absl::Status ItemReceiver::Begin(const v1::Begin& begin) {
   if (under_way_.contains(begin.ticket())) return Breach("a load began twice");
   const ItemKind kind = FromProto(begin.item().key().kind());
-  if (!IsArenaKind(kind) || Waits(kind)) return Breach("a load is of a kind that has no pool");
+  if (!IsArenaKind(kind)) return Breach("a load is of a kind that has no pool");
+  // An object keeps its mesh in a world that has lost its last area.
+  if (Waits(kind)) VIC_RETURN_IF_ERROR(NoteAreas());
   // Disconnect() frees whatever an error leaves here.
   Load& load = under_way_[begin.ticket()];
   load = {pools_[kind].Decode(begin.item()), FromProto(begin.item().pose())};

@@ -106,7 +106,7 @@ absl::Status Viewers::Follow(vic_viewer viewer, const std::optional<ItemKey>& ob
   if (!object) return absl::OkStatus();
   following_.splice(following_.end(), follow);
   ++claim_count_;
-  Require(std::move(claim));
+  Send(std::move(claim), /*awaited=*/true);
   return absl::OkStatus();
 }
 
@@ -128,9 +128,11 @@ void Viewers::Unfollow(vic_viewer viewer) {
   ++requests_.command;
 }
 
-void Viewers::Require(Wishes wish) {
+void Viewers::Send(Wishes wish, bool awaited) {
   requests_.wishes.splice(requests_.wishes.end(), wish);
-  all_need_command_ = ++requests_.command;
+  ++requests_.command;
+  if (!awaited) return;
+  all_need_command_ = requests_.command;
   CheckAll();
 }
 

@@ -35,8 +35,8 @@ class Viewers {
   absl::Status Follow(vic_viewer viewer, const std::optional<ItemKey>& object);
   // Each has a viewer and the object that it follows.
   const Wishes& following() const { return following_; }
-  // Sends a wish of the client's, for whose answer every viewer waits.
-  void Require(Wishes wish);
+  // A wish of the client's. If it is `awaited`, no viewer is ready before its answer.
+  void Send(Wishes wish, bool awaited);
   void SetZoom(vic_viewer viewer, double zoom);
   // Returns whether anything changed.
   bool Move(vic_viewer viewer, const glm::dvec3& position, const glm::dvec3& velocity);

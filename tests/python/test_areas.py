@@ -1,5 +1,7 @@
 """Areas, their assets and their stand-ins."""
 
+import dataclasses
+
 import numpy
 import pytest
 
@@ -215,3 +217,12 @@ def test_edits_mark_an_area_modified_until_they_are_discarded(world, player):
     world.overlays.discard().wait()
     world.settle()
     assert not any(area.modified for area in world.areas)
+
+
+def test_an_object_that_is_put_back_has_the_same_node(world, player):
+    world.settle()
+    well = world.object("town/well")
+    world.submit(Edit().put_object(dataclasses.replace(well, position=(99, 0, 0))))
+    world.settle()
+    assert tuple(world.object("town/well").position) == (99, 0, 0)
+    assert world.object("town/well").revision == well.revision

@@ -240,6 +240,38 @@ TEST_F(SceneImportTest, AwkwardNamesGiveValidAndDistinctIds) {
   EXPECT_EQ(Import(Path("out.glb"), "odd").at("objects"), Counts(0, 0, 0, 7));
 }
 
+TEST_F(SceneImportTest, AChildThatNoWalkWouldOpenDrawsAWarning) {
+  const std::string file = Save("hut.glb", R"([{"mesh": 0}])");
+  Import(file, "town", {"--open", "200"});
+  const auto warnings = [&](const std::string& position) {
+    return Import(file, "hut", {"--parent", "town", "--open", "10", "--position", position})
+        .at("warnings")
+        .dump();
+  };
+  EXPECT_EQ(warnings("209,0,0"), "[]");
+  EXPECT_THAT(warnings("211,0,0"), HasSubstr("lies outside that of its parent"));
+}
+
+TEST_F(SceneImportTest, AStandInOfLoosePiecesKeepsEachInItsOwnPartOfTheAtlas) {
+  // Strips of one triangle each, side by side, which take turns between two texels.
+  std::vector<float> positions;
+  std::vector<float> uv;
+  for (int strip = 0; strip < 1000; ++strip) {
+    const float x = static_cast<float>(strip) / 100;
+    positions.insert(positions.end(), {x, 0, 0, x + 0.009F, 0, 0, x, 10, 0});
+    uv.resize(uv.size() + 6, static_cast<float>(strip % 2));
+  }
+  primitive().erase("indices");
+  primitive()["attributes"] = {{"POSITION", AddAccessor(positions, kFloat, 3)},
+                               {"TEXCOORD_0", AddAccessor(uv, kFloat, 2)}};
+  Import(Save("fence.glb", R"([{"mesh": 0}])"), "fence", {"--stand-in", "auto"});
+  const WholeAsset made = StandIn("fence");
+  const size_t corners = made.asset.mesh().primitives(0).index_count();
+  EXPECT_TRUE(corners > 0 && corners < 1000) << corners;
+  // The last two of these three floats are the texture coordinates.
+  for (size_t i = 0; i < corners; ++i) EXPECT_EQ(Corner(made, i, 20).y, Corner(made, i - i % 3, 20).y);
+}
+
 TEST_F(SceneImportTest, AStandInIsMergedRewoundAndSimplified) {
   const std::string pair = Save("pair.glb", R"([{"mesh": 0}, {"mesh": 0, "scale": [-1, 1, 1]},
       {"mesh": 0, "translation": [50, 0, 0], "extensions": {"KHR_node_visibility": {"visible": false}}}])");

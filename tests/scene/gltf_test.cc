@@ -190,7 +190,7 @@ TEST_F(GltfTest, ASceneIsChosenByNameAndThenByIndex) {
   EXPECT_EQ(file.FindScene("0").value(), 1U);
   EXPECT_EQ(file.FindScene("2").value(), 2U);
   EXPECT_THAT(file.FindScene("3").status().ToString(),
-              HasSubstr(R"(no scene "3". The file has 0 "Town", 1 "0", 2.)"));
+              HasSubstr(R"(no scene "3". The file has scene 0 "Town", scene 1 "0", scene 2.)"));
 }
 
 TEST_F(GltfTest, TextAndBuffersAreFoundHoweverTheyWereSaved) {

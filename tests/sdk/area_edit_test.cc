@@ -185,6 +185,97 @@ TEST_F(AreaEdits, ACommitOverAMarkThatTheBaseHasMovedIsAConflict) {
   EXPECT_THAT(game_->Listed("house"), IsAt(55, 0, 0));
 }
 
+TEST_F(AreaEdits, WhatASaveHasInALostAreaOrUnderAnotherParentIsAConflictAndIsNotCommitted) {
+  ASSERT_EQ(game_->Apply(Edit()
+                             .MoveArea("house", {55, 0, 0})
+                             .ChangeObject({.id = "town/well", .area = "cellar"}, VIC_OBJECT_AREA)),
+            "");
+  Level level;
+  level.AddArea("town", {}, 100);
+  level.AddArea("house", {50, 0, 0}, 20);
+  level.AddObject("town", "well", {1, 0, 2}, "well");
+  ASSERT_TRUE(level.Import(world_).ok());
+  EXPECT_THAT(game_->Listed("house"), IsAt(50, 0, 0));
+  EXPECT_THAT(game_->Finish(game_->client->CommitOverlay(nullptr)),
+              HasSubstr("The base has lost area \"cellar\""));
+  ASSERT_EQ(game_->Finish(game_->client->CommitOverlay(nullptr, VIC_OVERLAY_FORCE)), "");
+  EXPECT_THAT(game_->Find("town/well"), IsAt(1, 0, 2));
+  EXPECT_THAT(game_->Listed("house"), IsAt(50, 0, 0));
+}
+
+TEST_F(AreaEdits, AnObjectKeepsItsMeshAfterTheLastAreaAndACommittedRemovalDoesNotOutliveItsArea) {
+  ASSERT_EQ(game_->Apply(Edit().RemoveObject("house/table")), "");
+  ASSERT_EQ(game_->Finish(game_->client->CommitOverlay(nullptr)), "");
+  ASSERT_EQ(game_->Apply(Edit().ChangeObject({.id = "house/chair"}, VIC_OBJECT_AREA)), "");
+  ASSERT_TRUE(Level().Import(world_, /*force=*/true).ok());
+  AreaGame other(world_, {.overlay = "save"});
+  other.Go(kInHouse);
+  EXPECT_THAT(other.Resident(Kind::kAsset), ElementsAre("chair", "planks", "wood"));
+  ASSERT_TRUE(Town().Import(world_).ok());
+  other.Settle();
+  EXPECT_TRUE(other.Find("house/table"));
+}
+
+TEST_F(AreaEdits, AMoveThatIsSentAgainAfterACrashDoesNotUndoALaterMoveOfTheMark) {
+  game_->client->MoveObject(ObjectId("house/chair"), {52, 0, 0});
+  ASSERT_EQ(game_->Apply(Edit().MoveArea("house", {55, 0, 0})), "");
+  world_.KillDaemon();
+  ASSERT_EQ(game_->Finish(game_->client->Flush()), "");
+  EXPECT_THAT(game_->Find("house/chair"), IsAt(57, 0, 0));
+}
+
+TEST_F(AreaEdits, MovesThatRaceAChangeOfAreaKeepTheirPlaceInTheWorld) {
+  AreaGame editor(world_, {.overlay = "save"});
+  for (int turn = 0; turn < 40; ++turn) {
+    editor.client->Submit(Edit().ChangeObject({.id = "house/chair", .area = turn % 2 == 0 ? "town" : "house"},
+                                              VIC_OBJECT_AREA));
+    for (double y = 0; editor.client->stats().pending_requests > 0; y += 0x1p-20) {
+      game_->client->MoveObject(ObjectId("house/chair"), {51, y, 0});
+      game_->Poll();
+      editor.Poll();
+      ASSERT_EQ(game_->Find("house/chair").position.x, 51);
+    }
+  }
+}
+
+TEST_F(AreaEdits, AViewerWaitsForWhatAnEditHasPutFarFromTheScene) {
+  ASSERT_EQ(game_->Apply(Edit().PutObject({.id = "bridge", .position = {0, 0, 90}, .area = "town"})), "");
+  for (const char* overlay : {"save", "base"}) {
+    AreaGame other(
+        world_, {.overlay = overlay, .settings = {.events_per_poll = 1, .area_slots = 1, .asset_slots = 1}});
+    other.Go({0, 0, 90});
+    EXPECT_FALSE(other.viewer.ready()) << overlay;
+    other.client->Set({});
+    other.PollUntil([&] { return other.viewer.ready(); });
+    EXPECT_TRUE(other.Find("bridge")) << overlay;
+    ASSERT_EQ(game_->Finish(game_->client->CommitOverlay(nullptr)), "");
+  }
+}
+
+TEST_F(AreaEdits, EditedBoundsOutliveAnImportAndASaveFromElsewhereOpensOnceItsMeshHasCome) {
+  ObjectSpec stool = game_->Find("house/chair").Copy();
+  stool.id = "stool";
+  ASSERT_EQ(game_->Apply(Edit().PutObject(stool).ChangeObject(
+                {.id = "house/chair", .half_extents = {7, 7, 7}}, VIC_OBJECT_BOUNDS)),
+            "");
+  ASSERT_TRUE(Changed({50, 0, 0}, {0, 0, 1}, "armchair").Import(world_).ok());
+  const std::string file = world_.scratch() / "save";
+  ASSERT_EQ(game_->Finish(game_->client->ExportOverlay(nullptr, file.c_str())), "");
+  EXPECT_EQ(game_->Find("house/chair").half_extents.x, 7);
+
+  const TestWorld elsewhere;
+  Level bare;
+  bare.AddArea("house", {50, 0, 0}, 20);
+  ASSERT_TRUE(bare.Import(elsewhere).ok());
+  AreaGame other(elsewhere);
+  ASSERT_EQ(other.Finish(other.client->ImportOverlay(nullptr, file.c_str())), "");
+  other.Go(kInHouse);
+  EXPECT_EQ(other.client->StateOf(AreaId("house")), AreaState::kError);
+  ASSERT_TRUE(Town().Import(elsewhere).ok());
+  other.Settle();
+  EXPECT_TRUE(other.Find("stool"));
+}
+
 TEST_F(AreaEdits, WrongOnesNameTheCauseAndChangeNothing) {
   EXPECT_THAT(game_->Apply(Edit().MoveArea("tavern", {})), HasSubstr("There is no area \"tavern\""));
   EXPECT_THAT(game_->Apply(Edit().MoveArea("town", {NAN, 0, 0})), HasSubstr("must be finite"));

@@ -119,6 +119,30 @@ TEST_F(Areas, ALargeOneLoadsWithinTheBudgetAndSwapsWithItsStandInInOnePoll) {
   EXPECT_THAT(game.Resident(Kind::kBatch), IsEmpty());
 }
 
+TEST_F(Areas, OneThatIsMendedOrImportedAgainUnderAViewerChangesInOnePoll) {
+  const auto city = [](const std::string& prefix, int objects) {
+    Level level;
+    if (v1::Area& area = level.AddArea("city", {}, 100); objects == 0) area.set_error("Its file is missing.");
+    for (int i = 0; i < objects; ++i) level.AddObject("city", prefix + std::to_string(i), {}, prefix);
+    return level;
+  };
+  Import(city("", 0));
+  AreaGame game(world_, {.settings = {.object_slots = 8000}});
+  game.Go({});
+  for (const std::string prefix : {"old", "new"}) {
+    game.log.clear();
+    Import(city(prefix, 3000));
+    game.Settle();
+    std::set<int> polls;
+    for (const auto& [line, poll] : game.log) {
+      if (line.starts_with("show") || line.starts_with("hide")) polls.insert(poll);
+    }
+    EXPECT_EQ(polls.size(), 1U) << prefix;
+    EXPECT_EQ(game.Listed("city").object_count, 3000U);
+    EXPECT_EQ(game.client->stats().resident_objects, 3000U);
+  }
+}
+
 TEST_F(Areas, AWalkerIsReadyInEveryFrameAndAJumperOnlyOnceItHasTheArea) {
   Import(Town());
   AreaGame game(world_);
@@ -148,6 +172,7 @@ TEST_F(Areas, ManualControlAndGroupsAreTheClientsOwnAndOutliveTheDaemon) {
   game.PollUntil([&] { return game.viewer.ready(); });
   EXPECT_THAT(game.Open(), ElementsAre("house", "town"));
   game.client->SetAreaGroup("day", false);
+  EXPECT_TRUE(game.viewer.ready());
   game.Go({});
   EXPECT_THAT(game.Open(), ElementsAre("house", "town"));
   other.Settle();
@@ -205,6 +230,9 @@ TEST_F(Areas, NoRuleChoosesTheirObjectsAndAClaimOnOneOpensItsAreaUnlessThatIsHel
   game.viewer.Claim(ObjectId("house/chair"));
   game.Settle();
   EXPECT_THAT(game.Open(), ElementsAre("house", "town"));
+  game.client->OpenArea("cellar");
+  game.Settle();
+  EXPECT_THAT(game.Open(), ElementsAre("cellar", "house", "town"));
   game.client->CloseArea("town");
   game.Settle();
   EXPECT_THAT(game.Resident(Kind::kObject), IsEmpty());
@@ -370,7 +398,8 @@ TEST_F(Areas, AFlightThroughTenThousandAndBackLeavesMemoryWhereItWas) {
   fly(0, kTowns);
   fly(kTowns - 1, -1);
   EXPECT_EQ(game.client->stats().resident_bytes, 0U);
-  EXPECT_LT(hooked_bytes - sdk, 64 << 10);
+  // Its free lists keep the most that was ever in use at once. This is 13 bytes for each opening.
+  EXPECT_LT(hooked_bytes - sdk, 256 << 10);
   // The database's cache keeps a little. The areas' objects have 20 MB.
   EXPECT_TRUE(Eventually([&] { return resident() - daemon_before < 8 << 20; })) << resident() - daemon_before;
 }

@@ -17,8 +17,10 @@ void AreaGame::Poll() {
   ++polls_;
   const std::span<const Event> events = client->Poll();
   bool only_visibility = true;
+  Names just_shown;
   for (const Event& event : events) {
     only_visibility = only_visibility && (event.type == VIC_EVENT_SHOW || event.type == VIC_EVENT_HIDE);
+    if (event.Is(VIC_EVENT_SHOW, Kind::kArea)) just_shown.insert(event.name);
     if (event.type == VIC_EVENT_DONE) done_[event.request] = event.message;
     if (event.type == VIC_EVENT_ERROR) errors.emplace_back(event.message);
     if (!kVerbs.contains(event.type) || event.item.kind == VIC_KIND_REGION) continue;
@@ -32,10 +34,10 @@ void AreaGame::Poll() {
   }
   ASSERT_TRUE(events.size() <= client->settings().events_per_poll || only_visibility);
   objects_.See(*client, events);
-  if (!events.empty()) CheckWhatIsShown();
+  if (!events.empty()) CheckWhatIsShown(just_shown);
 }
 
-void AreaGame::CheckWhatIsShown() const {
+void AreaGame::CheckWhatIsShown(const Names& just_shown) const {
   const auto is_open = [&](const char* name) { return client->StateOf(AreaId(name)) == AreaState::kOpen; };
   for (const auto& [place, known] : resident_) {
     const auto& [name, item] = known;
@@ -48,7 +50,8 @@ void AreaGame::CheckWhatIsShown() const {
     } else if (const Area area = client->Area(item)) {
       ASSERT_TRUE(*area.parent == '\0' || area.state() != AreaState::kOpen || is_open(area.parent))
           << name << " is open in a closed parent";
-      for (const Id& id : area.state() == AreaState::kOpen ? area.objects() : std::span<const Id>())
+      for (const Id& id :
+           just_shown.contains(name) && is_open(area.name) ? area.objects() : std::span<const Id>())
         ASSERT_EQ(client->Object(client->FindObject(id).value_or(vic_item{})).shown, 1U)
             << name << " is shown in part";
     } else if (const std::optional<vic_batch> batch = client->Batch(item)) {

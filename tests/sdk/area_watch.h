@@ -44,7 +44,7 @@ class AreaGame {
   std::vector<std::string> errors;
 
  private:
-  void CheckWhatIsShown() const;
+  void CheckWhatIsShown(const Names& just_shown) const;
 
   ObjectWatch objects_;
   std::map<std::pair<vic_kind, uint32_t>, std::pair<std::string, vic_item>> resident_;

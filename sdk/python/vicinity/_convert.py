@@ -77,7 +77,15 @@ def to_id(value: AssetId | None) -> abi.Id:
     return abi.Id(*divmod(value or 0, 1 << 64))
 
 
+class _Parsed(dict[str, Any]):
+    """Keeps the text that it was parsed from: any other spelling of that would count as an edit."""
+
+    source = b""
+
+
 def to_json(properties: Any) -> bytes:
+    if isinstance(properties, _Parsed) and properties == json.loads(text(properties.source) or "null"):
+        return properties.source
     try:
         return b"" if properties == {} else json.dumps(properties, allow_nan=False).encode()
     except (TypeError, ValueError) as error:
@@ -111,6 +119,10 @@ def asset_ids(pointer: Any, count: int) -> tuple[AssetId, ...]:
 def properties(value: bytes | None) -> Any:
     """Another client may have put text there that is not JSON, which is given as it is."""
     try:
-        return json.loads(text(value)) if value else {}
+        parsed = json.loads(text(value)) if value else {}
     except (ValueError, RecursionError):
         return text(value)
+    if value and isinstance(parsed, dict):
+        parsed = _Parsed(parsed)
+        parsed.source = value
+    return parsed

@@ -82,8 +82,13 @@ void AreaModelClient::Show(std::span<const ItemKey> show, std::span<const ItemKe
     ASSERT_TRUE(resident.contains(key) && shown.insert(key).second) << ItemName(key);
   for (const ItemKey& key : hide)
     ASSERT_TRUE(shown.erase(key) == 1 && !holders.contains(key)) << ItemName(key);
+  for (const ItemKey& key : show) dropped_.erase(key);
+  if (!show.empty()) dropped_.insert(hide.begin(), hide.end());
   for (const ItemKey& key : show) {
-    if (key.kind == ItemKind::kBatch) swaps += std::ranges::count(hide, AreaOfStandIn(key));
+    if (key.kind == ItemKind::kBatch) {
+      swaps += std::ranges::count(hide, AreaOfStandIn(key));
+      ASSERT_FALSE(shown.contains(AreaOfStandIn(key))) << ItemName(key) << " overlaps its area";
+    }
     if (key.kind != ItemKind::kArea || resident[key]->replaces.empty()) continue;
     ASSERT_FALSE(shown.contains(StandInKey(key))) << ItemName(key) << " overlaps its stand-in";
   }
@@ -100,6 +105,9 @@ void AreaModelClient::CheckWhatIsShown() const {
     const Description& item = *resident.at(key);
     for (const ItemKey& needed : item.dependencies) {
       ASSERT_TRUE(resident.contains(needed)) << ItemName(key) << " is shown without " << ItemName(needed);
+      // An object that leaves an open area is hidden before the area's update says so.
+      if (key.kind == ItemKind::kArea && needed.kind == ItemKind::kObject && dropped_.contains(needed))
+        continue;
       ASSERT_NE(shown.contains(needed), std::ranges::count(item.replaces, needed) > 0)
           << ItemName(needed) << " under " << ItemName(key);
     }

@@ -50,6 +50,7 @@ class AreaModelClient final : public Output {
   };
 
   std::map<Ticket, Load> loads_;
+  std::set<ItemKey> dropped_;  // Hidden by an op that showed others.
 };
 
 }  // namespace vicinity::test

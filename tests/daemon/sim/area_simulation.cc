@@ -115,6 +115,7 @@ void AreaSimulation::Connect() {
   for (const auto& [key, mode] : modes_) feed_->gate().SetMode(key, mode);
   for (const std::string& group : groups_off_) feed_->gate().SetGroup(group, false);
   feed_->GateChanged();
+  if (claim_ != ItemKey()) stream_->SetClaim(kClientViewer, claim_, true);
   for (const auto& [id, player] : players_) Place(id);
 }
 
@@ -135,7 +136,7 @@ void AreaSimulation::Act() {
   due_ = true;
   const ViewerId id = 1 + Below(2);
   const ItemKey object = {ItemKind::kObject, 0, static_cast<uint64_t>(Below(kObjects))};
-  const int choice = Below(40);
+  const int choice = Below(43);
   if (choice < 20) {
     glm::dvec3& position = players_[id].position;
     position = choice < 5 ? RandomPose(kSide / 2).position
@@ -166,12 +167,15 @@ void AreaSimulation::Act() {
     space_->Apply({&objects_[object], 1});
   } else if (choice < 37) {
     const AreaMark& mark = AnyMark();
-    edits_[mark.key] = {mark.name, RandomPose(mark.parent ? 40 : kSide / 2)};
+    edits_[mark.key] = {mark.name, RandomPose(mark.parent ? 40 : kSide / 2), {}, ParentName(mark)};
     Publish(false);
   } else if (choice < 39) {
     const int number = Below(kAreas);
     marks_[number] = RandomMark(number);
     Publish(true);
+  } else if (choice < 42) {
+    stream_->SetClaim(kClientViewer, std::exchange(claim_, choice == 39 ? ItemKey() : object), false);
+    if (claim_ != ItemKey()) stream_->SetClaim(kClientViewer, claim_, true);
   } else {
     Connect();
   }
@@ -200,7 +204,7 @@ void AreaSimulation::Tick() {
   due_ |= stream_->NextStep().value_or(Time::max()) <= now_;
   if (std::exchange(due_, false)) {
     const size_t before = client.ops;
-    stream_->Step(now_, 1 + Below(3000), client);
+    stream_->Step(now_, 1 + Below(3000), client, [this] { feed_->NoteClaims(); });
     due_ |= client.ops > before;
     if (const size_t idle_at = client.ops; client.progress.idle) {
       stream_->Step(now_, 3000, client);
@@ -230,7 +234,9 @@ const AreaMark* AreaSimulation::MarkOf(const ItemKey& key) const {
 }
 
 glm::dmat4 AreaSimulation::WorldOf(const AreaMark& mark) const {
-  const glm::dmat4 local = MatrixOf(edits_.contains(mark.key) ? *edits_.at(mark.key).pose : mark.local);
+  const glm::dmat4 local = MatrixOf(
+      edits_.contains(mark.key) && edits_.at(mark.key).parent == ParentName(mark) ? *edits_.at(mark.key).pose
+                                                                                  : mark.local);
   return mark.parent ? WorldOf(*MarkOf(*mark.parent)) * local : local;
 }
 
@@ -248,10 +254,22 @@ bool AreaSimulation::SwitchedOn(const AreaMark& mark) const {
          (!mark.parent || SwitchedOn(*MarkOf(*mark.parent)));
 }
 
+bool AreaSimulation::HoldsClaim(const AreaMark& mark) const {
+  if (!objects_.contains(claim_)) return false;
+  bool within = false;
+  for (std::optional<ItemKey> key = objects_.at(claim_).body->area; key; key = MarkOf(*key)->parent) {
+    const bool closed = modes_.contains(*key) && modes_.at(*key) == AreaMode::kClosed;
+    if (closed || !MarkOf(*key)->error.empty() || !SwitchedOn(*MarkOf(*key))) return false;
+    within |= *key == mark.key;
+  }
+  return within;
+}
+
 bool AreaSimulation::Opens(const AreaMark& mark, Extent AreaMark::* extent) const {
   const AreaMode mode = modes_.contains(mark.key) ? modes_.at(mark.key) : AreaMode::kAutomatic;
   return mark.error.empty() && SwitchedOn(mark) &&
-         (mode == AreaMode::kAutomatic ? Inside(mark, mark.*extent) : mode == AreaMode::kOpen) &&
+         (mode == AreaMode::kAutomatic ? Inside(mark, mark.*extent) || HoldsClaim(mark)
+                                       : mode == AreaMode::kOpen) &&
          (!mark.parent || Opens(*MarkOf(*mark.parent), extent));
 }
 

@@ -53,9 +53,11 @@ class AreaSimulation final : public Source, public Dice {
 
   // The model, which shares no geometry with the daemon.
   const AreaMark* MarkOf(const ItemKey& key) const;
+  std::string ParentName(const AreaMark& mark) const { return mark.parent ? MarkOf(*mark.parent)->name : ""; }
   glm::dmat4 WorldOf(const AreaMark& mark) const;
   bool Inside(const AreaMark& mark, const Extent& extent) const;
   bool SwitchedOn(const AreaMark& mark) const;
+  bool HoldsClaim(const AreaMark& mark) const;
   bool Opens(const AreaMark& mark, Extent AreaMark::* extent) const;
 
   const bool tight_;
@@ -68,6 +70,7 @@ class AreaSimulation final : public Source, public Dice {
   std::map<ViewerId, Player> players_;
   std::map<ItemKey, AreaMode> modes_;
   std::set<std::string> groups_off_;
+  ItemKey claim_;  // On an object, if it has a kind.
 
   bool due_ = true;
   bool request_due_ = false;

@@ -83,8 +83,10 @@ def test_a_level_that_outgrows_its_trigger_says_so_and_can_be_refitted(site):
     bpy.ops.vicinity.send()
     house.location = (900, 0, 0)
     bpy.ops.vicinity.send()
-    assert said("WARNING") == [f"The level does not open as far out as {HOUSE}. Turn on Refit Trigger, and "
-                               "send it again."]
+    cause, remedy = said("WARNING")
+    assert f'The trigger of the area "{HOUSE}" lies outside that of its parent' in cause
+    assert remedy == (f"The level does not open as far out as {HOUSE}. Turn on Refit Trigger, and "
+                      "send it again.")
     level.settings().refit = True
     bpy.data.objects["Lamp"].vic_skip = True
     bpy.ops.vicinity.send()
