@@ -26,8 +26,8 @@ std::string EncodeAssetPart(std::string_view data) {
   const auto size = static_cast<int32_t>(data.size());
   std::string encoded(kHeaderBytes + LZ4_compressBound(size), kMark);
   std::memcpy(&encoded[1], &size, sizeof(size));
-  encoded.resize(kHeaderBytes +
-                 LZ4_compress_default(data.data(), &encoded[kHeaderBytes], size, LZ4_compressBound(size)));
+  encoded.resize(kHeaderBytes + LZ4_compress_default(data.data(), &encoded[kHeaderBytes],
+                                                     static_cast<int>(data.size()), LZ4_compressBound(size)));
   return encoded;
 }
 

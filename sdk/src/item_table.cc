@@ -43,7 +43,7 @@ void ItemTable::Apply(const ItemChange& change, vic_event& event) {
     slot = {.id = {change.data->key.high, change.data->key.low}, .generation = last_generation_};
     by_id_.emplace(change.data->key, change.slot);
   }
-  if (change.data != nullptr) slot.name = change.data->name;
+  if (change.type == VIC_EVENT_LOAD || change.type == VIC_EVENT_UPDATE) slot.name = change.data->name;
   event.item = HandleOf(change.slot);
   event.name = slot.name;
   event.id = slot.id;

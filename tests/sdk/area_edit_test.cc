@@ -68,7 +68,8 @@ TEST_F(AreaEdits, TheySurviveClosingAndARestartAndMarkTheAreaUntilTheyAreDiscard
   again.Go(kInHouse);
   EXPECT_THAT(again.Resident(Kind::kObject), ElementsAre("house/chair", "stool", "town/well"));
   EXPECT_THAT(again.Find("house/chair"), IsAt(47, 0, 0));
-  const vic_node& node = *again.Find("stool").node;
+  const vic_node node = again.NodeOf("stool");
+  ASSERT_TRUE(node.light != nullptr);
   EXPECT_EQ(node.mirrored, 1U);
   EXPECT_STREQ(again.FindAsset(node.mesh).name, "chair");
   EXPECT_EQ(node.light->intensity, 7);
@@ -94,7 +95,7 @@ TEST_F(AreaEdits, AnObjectChangesAreaWithoutMovingAndThenStreamsWithItsNewOne) {
   game_->Go({170, 0, 0});
   EXPECT_THAT(game_->Resident(Kind::kObject), ElementsAre("house/chair"));
   EXPECT_THAT(game_->Find("house/chair"), IsAt(51, 0, 0));
-  EXPECT_STREQ(game_->FindAsset(game_->Find("house/chair").node->mesh).name, "chair");
+  EXPECT_STREQ(game_->FindAsset(game_->NodeOf("house/chair").mesh).name, "chair");
 }
 
 TEST_F(AreaEdits, AMarkTakesAllThatIsInItAlongAndSoDoesACopyOfTheSave) {
@@ -148,7 +149,7 @@ TEST_F(AreaEdits, AReimportSendsOnlyWhatChangedAndASaveStillApplies) {
   ASSERT_TRUE(Changed({50, 0, 10}, {0, 0, 0.5}, "armchair").Import(world_).ok());
   game_->Settle();
   EXPECT_THAT(game_->Find("house/chair"), IsAt(47, 0, 10));
-  EXPECT_STREQ(game_->FindAsset(game_->Find("house/chair").node->mesh).name, "armchair");
+  EXPECT_STREQ(game_->FindAsset(game_->NodeOf("house/chair").mesh).name, "armchair");
   ASSERT_EQ(Level().Import(world_)->areas().removed(), 3U);
   game_->Settle();
   EXPECT_EQ(game_->client->stats().resident_bytes, 0U);

@@ -292,7 +292,7 @@ TEST_F(Areas, AnObjectLeadsToItsMeshMaterialAndTexture) {
   EXPECT_THAT(
       game.Take({"load asset", "load object"}),
       ElementsAre("load asset wood", "load asset planks", "load asset well", "load object town/well"));
-  const Asset mesh = game.FindAsset(game.Find("town/well").node->mesh);
+  const Asset mesh = game.FindAsset(game.NodeOf("town/well").mesh);
   ASSERT_EQ(mesh.primitives().size(), 1U);
   const vic_primitive& primitive = mesh.primitives()[0];
   EXPECT_THAT((std::array{primitive.stride, primitive.normal, primitive.uv0, primitive.index_count}),
@@ -300,7 +300,8 @@ TEST_F(Areas, AnObjectLeadsToItsMeshMaterialAndTexture) {
   std::array<float, 5> vertex{};
   std::memcpy(vertex.data(), &mesh.data()[2 * primitive.stride], sizeof(vertex));
   EXPECT_THAT(vertex, ElementsAre(0, 2, 0, 0, 1));
-  const vic_material& material = *game.FindAsset(primitive.material).material;
+  const vic_material* found = game.FindAsset(primitive.material).material;
+  const vic_material material = found != nullptr ? *found : vic_material{};
   EXPECT_EQ(material.roughness, 0.25);
   const Asset texture = game.FindAsset(material.color_map.texture);
   EXPECT_THAT((std::array{texture.type, texture.width, texture.height, texture.levels}),

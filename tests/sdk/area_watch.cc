@@ -91,7 +91,10 @@ Names AreaGame::Open() const {
   std::vector<vic_item> items;
   client->OpenAreas(items);
   Names names;
-  for (const vic_item& item : items) names.insert(client->Area(item).name);
+  for (const vic_item& item : items) {
+    const char* name = client->Area(item).name;
+    names.insert(name != nullptr ? name : "(stale)");
+  }
   return names;
 }
 
@@ -101,6 +104,13 @@ Names AreaGame::Resident(Kind kind) const {
     if (place.first == static_cast<vic_kind>(kind)) names.insert(known.first);
   }
   return names;
+}
+
+vic_node AreaGame::NodeOf(const std::string& id) const {
+  const vic_node* node = Find(id).node;
+  if (node != nullptr) return *node;
+  ADD_FAILURE() << id << " is not resident, or has no node";
+  return {};
 }
 
 Area AreaGame::Listed(const std::string& name) {

@@ -31,6 +31,8 @@ class AreaGame {
   Object Find(const std::string& id) const {
     return client->Object(client->FindObject(ObjectId(id)).value_or(vic_item{}));
   }
+  // Fails the test, and is empty, if there is none.
+  vic_node NodeOf(const std::string& id) const;
   Asset FindAsset(const Id& id) const { return client->Asset(client->FindAsset(id).value_or(vic_item{})); }
   // Makes a round trip.
   Area Listed(const std::string& name);
