@@ -2,6 +2,8 @@ find_package(RocksDB CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
 
+add_subdirectory(bake)
+
 # Plain logic, free of gRPC, RocksDB and libuv.
 add_library(vicinity_pipeline STATIC
   interest/area_gate.cc interest/area_policy.cc interest/area_trigger.cc interest/attachment_policy.cc

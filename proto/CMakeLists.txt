@@ -7,11 +7,11 @@ target_link_libraries(vicinity_contract
   PRIVATE hwy::hwy PkgConfig::liblz4 PkgConfig::xxhash)
 
 set(services vicinity/v1/stream.proto vicinity/v1/edit.proto vicinity/v1/inspect.proto)
-set(VICINITY_PROTO_FILES vicinity/v1/world.proto vicinity/v1/area.proto ${services})
+set(VICINITY_PROTO_FILES vicinity/v1/world.proto vicinity/v1/area.proto vicinity/v1/population.proto ${services})
 set(VICINITY_PROTO_FILES ${VICINITY_PROTO_FILES} PARENT_SCOPE)
 
 vicinity_proto_library(vicinity_messages MESSAGES ${CMAKE_CURRENT_SOURCE_DIR} ${VICINITY_PROTO_FILES})
-target_sources(vicinity_messages PRIVATE convert.cc convert_area.cc convert_asset.cc convert_edit.cc convert_object.cc)
+target_sources(vicinity_messages PRIVATE batch.cc population.cc convert.cc convert_area.cc convert_asset.cc convert_edit.cc convert_object.cc)
 target_link_libraries(vicinity_messages PUBLIC vicinity_contract)
 
 vicinity_proto_library(vicinity_services SERVICES ${CMAKE_CURRENT_SOURCE_DIR} ${services})

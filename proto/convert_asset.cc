@@ -14,16 +14,6 @@
 namespace vicinity {
 namespace {
 
-bool Fits(const v1::Primitive& primitive, uint64_t size) {
-  const auto within = [size](uint64_t offset, uint64_t count, uint64_t each) {
-    return offset % 4 == 0 && offset <= size && count * each <= size - offset;
-  };
-  return primitive.corners() >= 1 && primitive.corners() <= 3 && primitive.attributes() <= kAllAttributes &&
-         (primitive.index_bytes() == 2 || primitive.index_bytes() == 4) &&
-         within(primitive.vertex_offset(), primitive.vertex_count(), VertexStride(primitive.attributes())) &&
-         within(primitive.index_offset(), primitive.index_count(), primitive.index_bytes());
-}
-
 bool Fills(const v1::Texture& texture, uint64_t size) {
   constexpr uint32_t kMaxSide = 16384;
   if (texture.width() - 1 >= kMaxSide || texture.height() - 1 >= kMaxSide || texture.levels() - 1 >= 15)
@@ -56,6 +46,16 @@ const char* FaultOf(const v1::Asset& asset) {
 
 }  // namespace
 
+bool Fits(const v1::Primitive& primitive, uint64_t size) {
+  const auto within = [size](uint64_t offset, uint64_t count, uint64_t each) {
+    return offset % 4 == 0 && offset <= size && count * each <= size - offset;
+  };
+  return primitive.corners() >= 1 && primitive.corners() <= 3 && primitive.attributes() <= kAllAttributes &&
+         (primitive.index_bytes() == 2 || primitive.index_bytes() == 4) &&
+         within(primitive.vertex_offset(), primitive.vertex_count(), VertexStride(primitive.attributes())) &&
+         within(primitive.index_offset(), primitive.index_count(), primitive.index_bytes());
+}
+
 uint32_t VertexStride(uint32_t attributes) {
   constexpr std::array<uint32_t, 5> kFloats = {3, 4, 2, 2, 4};
   uint32_t floats = 3;
@@ -80,7 +80,7 @@ ItemKey AssetKey(const v1::Asset& asset) {
   return key;
 }
 
-uint64_t AssetBytes(const v1::Asset& asset) { return std::max<uint64_t>(1, (asset.size() + 15) / 16) * 16; }
+uint64_t PaddedBytes(uint64_t size) { return std::max<uint64_t>(1, (size + 15) / 16) * 16; }
 
 std::vector<ItemKey> DependenciesOf(const v1::Asset& asset) {
   std::vector<ItemKey> keys;

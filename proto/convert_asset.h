@@ -38,8 +38,12 @@ std::vector<std::string> SetAssetData(std::string_view data, v1::Asset& asset);
 
 ItemKey AssetKey(const v1::Asset& asset);
 
-// Item.bytes: its data, rounded up to a multiple of 16 above 0.
-uint64_t AssetBytes(const v1::Asset& asset);
+// Item.bytes of an item with this much data: a multiple of 16 above 0.
+uint64_t PaddedBytes(uint64_t size);
+inline uint64_t AssetBytes(const v1::Asset& asset) { return PaddedBytes(asset.size()); }
+
+// Whether it keeps the limits in area.proto, and lies within data of this size.
+bool Fits(const v1::Primitive& primitive, uint64_t size);
 
 // The materials of a mesh, or the textures of a material, each once.
 std::vector<ItemKey> DependenciesOf(const v1::Asset& asset);

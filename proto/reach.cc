@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 #include "absl/strings/str_format.h"
 
@@ -43,6 +44,13 @@ absl::Status Reach::Validate() const {
   if (!std::isfinite(lookahead_seconds) || lookahead_seconds < 0) {
     return absl::InvalidArgumentError(
         absl::StrFormat("The lookahead must be finite and not negative, not %g.", lookahead_seconds));
+  }
+  for (const auto& [name, value, most] :
+       {std::tuple("lod_scale", lod_scale, 8.0), std::tuple("lod_interval", lod_interval, 1000.0),
+        std::tuple("lod_hysteresis", lod_hysteresis, 1.0)}) {
+    if (!(value >= 0 && value <= most))
+      return absl::InvalidArgumentError(
+          absl::StrFormat("%s must be from 0 to %g, not %g.", name, most, value));
   }
   return absl::OkStatus();
 }

@@ -23,6 +23,9 @@ struct Reach {
   double required_radius = 0;
   double lookahead_seconds = 0;
   bool opens_areas = true;
+  double lod_scale = 1;
+  double lod_interval = 0;
+  double lod_hysteresis = 0;
 
   // Checks what does not depend on the terrain.
   absl::Status Validate() const;

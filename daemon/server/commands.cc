@@ -41,7 +41,10 @@ absl::StatusOr<Viewer> ReadViewer(const v1::Viewer& message, const TerrainView* 
                              .levels = message.levels(),
                              .required_radius = message.required_radius(),
                              .lookahead_seconds = message.lookahead_seconds(),
-                             .opens_areas = !message.ignores_areas()},
+                             .opens_areas = !message.ignores_areas(),
+                             .lod_scale = message.lod_scale(),
+                             .lod_interval = message.lod_interval(),
+                             .lod_hysteresis = message.lod_hysteresis()},
                    .zoom = message.zoom() == 0 ? 1 : message.zoom()};
   if (!(viewer.zoom >= 1 / kMaxZoom && viewer.zoom <= kMaxZoom))
     return absl::InvalidArgumentError(

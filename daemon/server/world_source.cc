@@ -164,7 +164,7 @@ void WorldSource::Bake(Ticket ticket, const ItemKey& key, const std::shared_ptr<
   });
 }
 
-void WorldSource::Read(Ticket ticket, std::vector<ContentHash> hashes) {
+void WorldSource::Read(Ticket ticket, const ItemKey& /*key*/, std::vector<ContentHash> hashes) {
   auto [work, done] =
       Ask<Payloads>([&cache = services_.cache, unencoded = view_->unencoded(),
                      hashes = std::move(hashes)] { return ReadPayloads(cache, hashes, unencoded); },

@@ -65,7 +65,7 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   ~WorldSource() override;
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
-  void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
+  void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) override;
   // The areas may have changed, and the terrain within `regions`.
   void Update(const View& world, std::span<const RegionId> regions);
 

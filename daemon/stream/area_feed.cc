@@ -101,7 +101,7 @@ void AreaFeed::SetView(std::shared_ptr<const AreaView> next) {
   stream_->InvalidateMissing(ItemKind::kAsset);
   for (const AreaCatalog* catalog : {old.get(), view().catalog().get()}) {
     for (const auto& [owner, attached] : catalog->attachments()) {
-      if (objects_.Serves(owner.kind)) stream_->Invalidate(owner);
+      if (objects_.Serves(owner)) stream_->Invalidate(owner);
     }
   }
 }
@@ -115,7 +115,7 @@ void AreaFeed::GateChanged() {
 void AreaFeed::Refresh(bool all) {
   for (auto& [key, followed] : followed_) {
     const PlacedArea* area = Admit(followed.area, key.kind);
-    const bool is_object = objects_.Serves(key.kind);
+    const bool is_object = objects_.Serves(key);
     if ((area != nullptr) != followed.present || (all && !is_object) ||
         (key == followed.area && followed.modified != view().edits().contains(key))) {
       stream_->Invalidate(key);
@@ -171,7 +171,7 @@ const PlacedArea* AreaFeed::Follow(const ItemKey& key, const ItemKey& area, cons
 }
 
 std::optional<Sighting> AreaFeed::Peek(const ItemKey& key) {
-  if (objects_.Serves(key.kind)) return PeekObject(key);
+  if (objects_.Serves(key)) return PeekObject(key);
   if (key.kind == ItemKind::kArea) return PeekArea(key);
   const PlacedArea* area = Follow(key, AreaOfStandIn(key), {});
   return Sighting{area != nullptr ? DescribeStandIn(*area->mark) : nullptr, &followed_[key].pose};
@@ -215,7 +215,7 @@ std::optional<Sighting> AreaFeed::PeekObject(const ItemKey& key) {
 
 void AreaFeed::Forget(const ItemKey& key) {
   followed_.erase(key);
-  if (objects_.Serves(key.kind)) return objects_.Forget(key);
+  if (objects_.Serves(key)) return objects_.Forget(key);
   contents_.erase(key);
 }
 
@@ -226,7 +226,7 @@ bool AreaFeed::Pending() const {
 }
 
 void AreaFeed::Resume(const ItemKey& key) {
-  if (objects_.Serves(key.kind)) return objects_.Resume(key);
+  if (objects_.Serves(key)) return objects_.Resume(key);
   gate_.resumed.insert(key);
 }
 

@@ -10,6 +10,7 @@
 #include "daemon/interest/area_gate.h"
 #include "daemon/stream/area_items.h"
 #include "daemon/stream/object_feed.h"
+#include "proto/batch_id.h"
 
 namespace vicinity {
 
@@ -55,8 +56,9 @@ class AreaFeed final : public Feed {
   // In key order. Without `open_too`, at most 1,024.
   std::vector<AreaStatus> Statuses(bool open_too) const;
 
-  bool Serves(ItemKind kind) const override {
-    return kind == ItemKind::kArea || kind == ItemKind::kBatch || objects_.Serves(kind);
+  bool Serves(const ItemKey& key) const override {
+    return key.kind == ItemKind::kArea || (key.kind == ItemKind::kBatch && !BatchId::FromKey(key)) ||
+           objects_.Serves(key);
   }
   std::optional<Sighting> Peek(const ItemKey& key) override;
   void Forget(const ItemKey& key) override;

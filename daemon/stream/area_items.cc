@@ -5,11 +5,12 @@
 #include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/hash.h"
+#include "vicinity/v1/population.pb.h"
 
 namespace vicinity {
 namespace {
 
-// Item.bytes of an area or a stand-in, whose pools count slots alone.
+// Item.bytes of an area or a stand-in, which have no data.
 constexpr uint64_t kNominalBytes = 16;
 
 uint64_t RevisionOf(const Description& description) {

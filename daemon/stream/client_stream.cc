@@ -9,7 +9,7 @@ constexpr size_t kMoveBytes = 56;
 
 // An outdated revision of such an item is harmless. One with links may name what is no longer there.
 bool StandsAlone(const DescriptionPtr& description) {
-  return description != nullptr && description->dependencies.empty();
+  return description != nullptr && (description->dependencies.empty() || description->lasting_links);
 }
 
 void ReportOnce(Root& root, const absl::Status& error, Output& output) {
@@ -28,7 +28,7 @@ void ClientStream::Resume(std::span<const std::pair<ItemKey, Held>> held, const 
   holdings_.Restore(held);
   for (const ItemKind kind : kItemKinds) holdings_.Retire(kind, retiring[kind]);
   for (const auto& [key, item] : held) {
-    if (feed_ == nullptr || !feed_->Serves(key.kind)) continue;
+    if (feed_ == nullptr || !feed_->Serves(key)) continue;
     feed_->Resume(key);
     resumed_light_ = true;
   }
@@ -145,6 +145,11 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output, absl::Fun
   ledger_.Collect();
   conclude();
   ReportProgress(output);
+}
+
+std::optional<DescriptionPtr> ClientStream::Known(const ItemKey& key) const {
+  const Entry* entry = ledger_.FindEntry(key);
+  return entry != nullptr && entry->fresh ? std::optional(entry->description) : std::nullopt;
 }
 
 absl::Status ClientStream::FailureOf(const ItemKey& key) const {

@@ -80,6 +80,10 @@ class ClientStream {
   // Whether the feed or an interest waits for a read.
   bool WorldPending() const;
   bool IsComplete(const ItemKey& key) const { return holdings_.IsComplete(key); }
+  // As it was last looked up. Null if it is absent or has failed, and empty if that is not known.
+  std::optional<DescriptionPtr> Known(const ItemKey& key) const;
+  // Whether what the client brought has yet to be claimed or let go.
+  bool resuming() const { return resuming_; }
   // Why an item that is claimed directly cannot be loaded; OK if nothing is known to prevent it.
   absl::Status FailureOf(const ItemKey& key) const;
   // Whether the claim on some item of this kind leads to that one.

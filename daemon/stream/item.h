@@ -30,6 +30,8 @@ struct Description {
   // An update of it shows nothing twice: the members of its group that it has lost are hidden as the new ones
   // are shown, and what it ceases to replace is not shown meanwhile.
   bool swaps_members = false;
+  // What it depends on is still there for a while after it has changed, so an outdated revision does no harm.
+  bool lasting_links = false;
   // It stays hidden under this one, even while the client has a revision of that which does not say so.
   std::optional<ItemKey> replaced_by;
   // For messages, where keys do not say enough: the name of this item or of one of its dependencies.
@@ -89,7 +91,8 @@ class Source {
  public:
   virtual ~Source() = default;
   virtual void Describe(Ticket ticket, std::vector<ItemKey> keys) = 0;
-  virtual void Read(Ticket ticket, std::vector<ContentHash> hashes) = 0;
+  // Some of the parts of that item.
+  virtual void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) = 0;
 };
 
 struct Sighting {
@@ -105,7 +108,7 @@ struct Sighting {
 class Feed {
  public:
   virtual ~Feed() = default;
-  virtual bool Serves(ItemKind kind) const = 0;
+  virtual bool Serves(const ItemKey& key) const = 0;
   // Follows the item until Forget(). Empty if it has to be read first; it is invalidated once it has been.
   virtual std::optional<Sighting> Peek(const ItemKey& key) = 0;
   virtual void Forget(const ItemKey& key) = 0;

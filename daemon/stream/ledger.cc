@@ -187,7 +187,7 @@ Entry& Ledger::EntryFor(const ItemKey& key) {
   Entry& entry = found->second;
   if (added) {
     entry.key = key;
-    entry.light = feed_ != nullptr && feed_->Serves(key.kind);
+    entry.light = feed_ != nullptr && feed_->Serves(key);
     if (const Held* held = holdings_.Find(key)) entry.description = held->description;
   }
   if (!entry.light || entry.fresh) return entry;

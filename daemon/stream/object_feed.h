@@ -33,7 +33,7 @@ class ObjectFeed final : public Feed, private ObjectListener {
   // Why chunks could not be read, each cause once, since the last call.
   std::vector<absl::Status> TakeFailures() { return std::exchange(failures_, {}); }
 
-  bool Serves(ItemKind kind) const override { return kind == ItemKind::kObject; }
+  bool Serves(const ItemKey& key) const override { return key.kind == ItemKind::kObject; }
   std::optional<Sighting> Peek(const ItemKey& key) override;
   void Forget(const ItemKey& key) override;
   void Prefetch(const ItemKey& key) const override {

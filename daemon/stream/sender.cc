@@ -276,7 +276,7 @@ bool Sender::Start(const Entry& entry, const Rank& rank) {
   load.ticket = ++last_ticket_;
   loads_.push_back(std::move(load));
   ++reads_;
-  source_.Read(last_ticket_, std::move(hashes));
+  source_.Read(last_ticket_, entry.key, std::move(hashes));
   return true;
 }
 

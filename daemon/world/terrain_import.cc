@@ -50,6 +50,11 @@ absl::StatusOr<std::unique_ptr<TerrainImport>> TerrainImport::Start(World& world
   *record.mutable_terrain()->mutable_grid() = start.grid();
   *record.mutable_terrain()->mutable_layers() = start.layers();
   record.mutable_terrain()->set_source(start.source());
+  if (const v1::Georeference& place = start.georeference(); start.has_georeference()) {
+    if (place.crs().size() > 65536 || place.transform_size() != 6)
+      return absl::InvalidArgumentError("A georeference has six numbers, and at most 64 KiB of WKT.");
+    *record.mutable_terrain()->mutable_georeference() = place;
+  }
   VIC_RETURN_IF_ERROR(ValidateTerrain(record.terrain()));
   if (start.source().size() > kMaxNameBytes)
     return absl::InvalidArgumentError(

@@ -36,7 +36,7 @@ struct Renderer {
 
 // Of an object or a stand-in. Empty if it has none.
 vicinity::Asset MeshOf(const vicinity::Client& client, const vicinity::Event& event) {
-  vicinity::Id mesh = client.Batch(event.item).value_or(vic_batch{}).mesh;
+  vicinity::Id mesh = client.Batch(event.item).mesh;
   if (event.HasObject() && event.object().node != nullptr) mesh = event.object().node->mesh;
   return client.Asset(client.FindAsset(mesh).value_or(vic_item{}));
 }

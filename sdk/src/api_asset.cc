@@ -12,8 +12,10 @@ vic_result vic_get_batch(const vic_client* client, vic_item item, vic_batch* bat
                         "The item handle is stale: the batch was unloaded, or this is no batch.");
   vic_batch found = std::get<vic_batch>(slot->details->fields);
   found.shown = slot->object.shown;
-  found.position = slot->object.position;
-  found.orientation = slot->object.orientation;
+  if (!slot->details->data) {
+    found.position = slot->object.position;
+    found.orientation = slot->object.orientation;
+  }
   return sdk::WriteSized(*client, sdk::Localised(*client, found), batch);
 }
 

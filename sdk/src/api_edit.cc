@@ -42,7 +42,7 @@ struct vic_edit {
 
   std::vector<v1::ApplyRequest> requests{1};
   size_t last_bytes = 0;
-  size_t bytes = 0;  // Of all samples, masks and objects.
+  size_t bytes = 0;  // Of all samples, masks, objects and instances.
   absl::Status error;
   bool out_of_memory = false;
 };
@@ -106,8 +106,9 @@ absl::Status WriteSamples(vic_edit& edit, const vic_samples* given) {
 // The message to add a change to an object to.
 absl::StatusOr<v1::ApplyRequest*> ObjectRoom(vic_edit& edit, size_t bytes) {
   if (bytes > kMaxEditBytes - edit.bytes) {
-    return absl::InvalidArgumentError(absl::StrCat("An edit may have ", vicinity::FormatBytes(kMaxEditBytes),
-                                                   " of samples and objects at most. Make several."));
+    return absl::InvalidArgumentError(
+        absl::StrCat("An edit may have ", vicinity::FormatBytes(kMaxEditBytes),
+                     " of samples, objects and instances at most. Make several."));
   }
   edit.bytes += bytes;
   return &edit.Room(bytes);
@@ -168,6 +169,25 @@ absl::Status ChangeObject(vic_edit& edit, const vic_object* given, uint32_t fiel
   *change.mutable_object() = std::move(object);
   change.set_fields(fields & vicinity::kAllObjectFields);
   change.set_create((fields & VIC_OBJECT_CREATE) != 0);
+  return absl::OkStatus();
+}
+
+absl::Status PutInstances(vic_edit& edit, const std::string& model, const vic_vec3& origin,
+                          const vic_instance* instances, size_t count, uint32_t flags) {
+  constexpr size_t kEachMessage = 16384;
+  VIC_RETURN_IF_ERROR(vicinity::ValidateObjectName(model, "A model's name"));
+  if (instances == nullptr && count > 0) return absl::InvalidArgumentError("The instances are NULL.");
+  if (flags > VIC_INSTANCES_ON_GROUND)
+    return absl::InvalidArgumentError("The flags have a bit that is none of VIC_INSTANCES_.");
+  for (size_t first = 0; first < count; first += kEachMessage) {
+    const size_t bytes = std::min(count - first, kEachMessage) * sizeof(vic_instance);
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(edit, bytes + model.size()));
+    v1::PutInstances& put = *request->add_changes()->mutable_put_instances();
+    put.set_model(model);
+    *put.mutable_origin() = vicinity::ToProto(sdk::ToVector(origin));
+    put.set_instances(instances + first, bytes);
+    put.set_on_ground(flags == VIC_INSTANCES_ON_GROUND);
+  }
   return absl::OkStatus();
 }
 
@@ -257,6 +277,31 @@ void vic_move_area(vic_edit* edit, const char* name, vic_vec3 position, vic_quat
     v1::MoveArea& move = *request->add_changes()->mutable_move_area();
     move.set_name(area);
     ToProto(sdk::ToPose(position, orientation), *move.mutable_pose());
+    return absl::OkStatus();
+  });
+}
+
+void vic_put_instances(vic_edit* edit, const char* model, vic_vec3 origin, const vic_instance* instances,
+                       size_t count, uint32_t flags) {
+  vic_edit::Build(edit, [&] {
+    return PutInstances(*edit, model != nullptr ? model : "", origin, instances, count, flags);
+  });
+}
+
+void vic_remove_instance(vic_edit* edit, uint64_t id, vic_vec3 position) {
+  vic_edit::Build(edit, [&] {
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(*edit, sizeof(vic_instance)));
+    v1::RemoveInstance& remove = *request->add_changes()->mutable_remove_instance();
+    remove.set_id(id);
+    *remove.mutable_position() = vicinity::ToProto(sdk::ToVector(position));
+    return absl::OkStatus();
+  });
+}
+
+void vic_restore_instance(vic_edit* edit, uint64_t id) {
+  vic_edit::Build(edit, [&] {
+    VIC_ASSIGN_OR_RETURN(v1::ApplyRequest* const request, ObjectRoom(*edit, 2 * sizeof(id)));
+    request->add_changes()->set_restore_instance(id);
     return absl::OkStatus();
   });
 }

@@ -91,7 +91,8 @@ absl::Status List(const Call& call) {
                                                        .modified = message.modified(),
                                                        .edited_samples = message.edited_samples(),
                                                        .edited_objects = message.edited_objects(),
-                                                       .edited_areas = message.edited_areas()});
+                                                       .edited_areas = message.edited_areas(),
+                                                       .edited_instances = message.edited_instances()});
     message.name().copy(overlay.name, sizeof(overlay.name) - 1);
   }
   return absl::OkStatus();

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
@@ -31,8 +32,8 @@ v1::Settings ToProto(const vic_settings& settings, const Layout* layout) {
 ItemPool::Room RoomOf(ItemKind kind, const vic_settings& settings) {
   if (kind == ItemKind::kObject) return {settings.object_slots, ObjectArenaBytes(settings)};
   if (kind == ItemKind::kAsset) return {settings.asset_slots, settings.asset_bytes};
-  if (settings.object_slots == 0) return {};
-  return {kind == ItemKind::kArea ? settings.area_slots : settings.batch_slots, 0};
+  if (kind == ItemKind::kBatch) return {settings.batch_slots, settings.batch_bytes};
+  return {settings.object_slots == 0 ? 0 : settings.area_slots, 0};
 }
 
 // For a v1::Room or a v1::Pool.
@@ -130,10 +131,11 @@ void Conversation::Progress(const v1::Progress& progress) {
 
 std::string Conversation::Advice() {
   const ItemPool::Room& room = items_.capacity(ItemKind::kObject);
-  if (!items_.has_objects() || room.slots == 0) return region_advice_;
-  return absl::StrCat(may_lack_regions_ ? region_advice_ + " " : "",
-                      ObjectBudgetAdvice(room.slots, room.bytes),
-                      items_.has_areas() ? " " + AreaBudgetAdvice(requests_.settings) : "");
+  std::vector<std::string> advice;
+  if (items_.has_objects() && room.slots > 0) advice.push_back(ObjectBudgetAdvice(room.slots, room.bytes));
+  if (items_.has_areas()) advice.push_back(AreaBudgetAdvice(requests_.settings));
+  if (may_lack_regions_ || advice.empty()) advice.insert(advice.begin(), region_advice_);
+  return absl::StrJoin(advice, " ");
 }
 
 std::vector<v1::StreamRequest> Conversation::NextRequests() {

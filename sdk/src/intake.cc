@@ -78,8 +78,9 @@ bool Intake::Waits(Used used) const {
 void Intake::CountPolled(const ItemChange& change) {
   ++mailbox_.taken_changes;
   if (change.data != nullptr) --mailbox_.report.unpolled;
+  const bool heavy = change.data != nullptr && change.data->details != nullptr && change.data->details->data;
   if (change.data != nullptr || change.type == VIC_EVENT_MOVE || change.type == VIC_EVENT_ENTER)
-    ++(change.kind == ItemKind::kAsset ? mailbox_.polled : mailbox_.polled_light);
+    ++(heavy ? mailbox_.polled : mailbox_.polled_light);
 }
 
 }  // namespace vicinity::sdk

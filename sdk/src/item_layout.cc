@@ -4,6 +4,7 @@
 #include <cstring>
 #include <glm/matrix.hpp>
 
+#include "proto/batch.h"
 #include "proto/convert.h"
 #include "proto/convert_area.h"
 #include "proto/convert_asset.h"
@@ -155,6 +156,47 @@ vic_primitive ToPrimitive(const v1::Primitive& from) {
           at(kColor)};
 }
 
+void SetFloats(const v1::Vec3& from, float* to) {
+  for (int axis = 0; axis < 3; ++axis) to[axis] = static_cast<float>(FromProto(from)[axis]);
+}
+
+vic_run LayOutRun(const v1::Batch::Run& message, Memory& memory) {
+  auto* const lods = NewArray<vic_lod>(message.lods_size(), memory);
+  std::ranges::transform(message.lods(), lods,
+                         [](const v1::Lod& lod) { return vic_lod{IdOf(lod.mesh()), lod.distance()}; });
+  vic_run run = {NewText(message.model(), memory), lods, static_cast<uint32_t>(message.lods_size()),
+                 message.first(), message.count()};
+  SetFloats(message.min(), run.min);
+  SetFloats(message.max(), run.max);
+  return run;
+}
+
+vic_batch LayOutBatch(const v1::Batch& message, const std::byte* piece, Memory& memory) {
+  static_assert(sizeof(vic_instance) == sizeof(PackedInstance));
+  auto* const runs = NewArray<vic_run>(message.runs_size(), memory);
+  std::ranges::transform(message.runs(), runs,
+                         [&](const v1::Batch::Run& run) { return LayOutRun(run, memory); });
+  auto* const primitives = NewArray<vic_primitive>(message.primitives_size(), memory);
+  std::ranges::transform(message.primitives(), primitives, ToPrimitive);
+  vic_batch batch = {.size = sizeof(vic_batch),
+                     .area = NewText(message.area(), memory),
+                     .mesh = IdOf(message.mesh()),
+                     .position = ToVec3(FromProto(message.origin())),
+                     .orientation = {0, 0, 0, 1},
+                     .lod = message.lod(),
+                     .data = piece,
+                     .data_size = message.size(),
+                     .instances = reinterpret_cast<const vic_instance*>(piece),
+                     .runs = runs,
+                     .primitives = primitives,
+                     .run_count = static_cast<uint32_t>(message.runs_size()),
+                     .primitive_count = static_cast<uint32_t>(message.primitives_size())};
+  for (const v1::Batch::Run& run : message.runs()) batch.instance_count += run.count();
+  SetFloats(message.min(), batch.min);
+  SetFloats(message.max(), batch.max);
+  return batch;
+}
+
 vic_texture_use ToUse(const v1::TextureUse& from) {
   return {IdOf(from.texture()),
           from.uv_set(),
@@ -258,7 +300,9 @@ bool LayOut(const std::string& header, ItemData& data, absl::FunctionRef<std::by
     data.name = data.object.id;
     return true;
   }
-  auto& [memory, fields] = *data.details;
+  Details& details = *data.details;
+  Memory& memory = details.memory;
+  auto& fields = details.fields;
   if (data.key.kind == ItemKind::kArea) {
     v1::Area area;
     if (!area.ParseFromString(header)) return false;
@@ -266,13 +310,16 @@ bool LayOut(const std::string& header, ItemData& data, absl::FunctionRef<std::by
   } else if (data.key.kind == ItemKind::kBatch) {
     v1::Batch batch;
     if (!batch.ParseFromString(header)) return false;
-    data.name = NewText(batch.area(), memory);
-    fields = vic_batch{.size = sizeof(vic_batch), .area = data.name, .mesh = IdOf(batch.mesh())};
+    const bool stand_in = !batch.area().empty();
+    if (!stand_in && (!IsWellFormed(batch) || PaddedBytes(batch.size()) != data.bytes)) return false;
+    if (!stand_in) details.data.emplace(take_piece(), batch.size());
+    data.name = fields.emplace<vic_batch>(LayOutBatch(batch, data.piece, memory)).area;
   } else {
     v1::Asset asset;
     if (!asset.ParseFromString(header) || !ValidateAsset(asset).ok() || AssetBytes(asset) != data.bytes)
       return false;
-    data.name = fields.emplace<vic_asset>(LayOutAsset(asset, take_piece(), memory)).name;
+    details.data.emplace(take_piece(), asset.size());
+    data.name = fields.emplace<vic_asset>(LayOutAsset(asset, data.piece, memory)).name;
   }
   return true;
 }

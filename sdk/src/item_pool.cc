@@ -34,6 +34,7 @@ ItemData* ItemPool::Decode(const v1::Item& item) {
   for (const v1::ItemKey& key : item.dependencies()) data->dependencies.push_back(FromProto(key));
   if (!item.replaces().empty()) data->replaces = FromProto(item.replaces(0));
   if (data->key.kind != ItemKind::kObject) data->details = allocator().new_object<Details>(&nodes_);
+  if (data->details != nullptr) data->details->parts = item.parts();
   if (!LayOut(item.header(), *data, [&] { return data->piece = arena_.Take(data->bytes); })) return nullptr;
   used_bytes_ += data->bytes;
   return data.release();

@@ -39,7 +39,8 @@ class ItemPool {
 
   std::optional<uint32_t> TakeSlot() { return slots_.Take(); }
   void GiveSlot(uint32_t slot);
-  // Lays the item out. An asset's data is still to be filled in. Null if its header is not one of its kind.
+  // Lays the item out. Data that comes in parts is still to be filled in. Null if its header is not one of
+  // its kind.
   ItemData* Decode(const v1::Item& item);
   void Give(ItemData* data);
   Holder* NewHolder(uint64_t viewer) { return allocator().new_object<Holder>(Holder{.viewer = viewer}); }

@@ -1,11 +1,13 @@
 #include "sdk/src/item_receiver.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
+#include "proto/hash.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 #include "sdk/src/area_book.h"
@@ -14,11 +16,17 @@ namespace vicinity::sdk {
 
 namespace {
 
-// What is left of an asset's data after this many parts. Empty for any other item.
-std::span<std::byte> Unfilled(const ItemData& data, uint32_t parts) {
-  const vic_asset* asset = data.details != nullptr ? std::get_if<vic_asset>(&data.details->fields) : nullptr;
-  if (asset == nullptr) return {};
-  return std::span(data.piece, asset->data_size).subspan(std::min(asset->data_size, parts * kAssetPartBytes));
+// Empty if the item has no such part.
+std::span<std::byte> PartOf(const ItemData& item, uint64_t part) {
+  if (item.details == nullptr || !item.details->data) return {};
+  const std::span<std::byte> data = *item.details->data;
+  const std::span<std::byte> rest = data.subspan(std::min(data.size(), part * kAssetPartBytes));
+  return rest.first(std::min(rest.size(), kAssetPartBytes));
+}
+
+std::string_view HashOf(const ItemData& item, size_t part) {
+  const std::string_view hashes = item.details->parts;
+  return hashes.substr(std::min(hashes.size(), part * sizeof(ContentHash)), sizeof(ContentHash));
 }
 
 }  // namespace
@@ -30,7 +38,7 @@ absl::Status Breach(const char* what) {
 ItemReceiver::ItemReceiver(const Host& host, Courier& courier)
     : host_(host),
       courier_(courier),
-      pools_{{ItemPool(host, &host.memory), ItemPool(host, &host.memory), ItemPool(host, &host.memory),
+      pools_{{ItemPool(host, &host.memory), ItemPool(host, &host.memory), ItemPool(host, &host.pool_memory),
               ItemPool(host, &host.pool_memory)}},
       under_way_(pools_[ItemKind::kObject].nodes()),
       resident_(&host.memory),
@@ -78,19 +86,31 @@ absl::Status ItemReceiver::Begin(const v1::Begin& begin) {
 
 absl::Status ItemReceiver::Fragment(const v1::Fragment& fragment) {
   const auto found = under_way_.find(fragment.ticket());
-  const std::span<std::byte> rest =
-      found != under_way_.end() ? Unfilled(*found->second.data, found->second.parts) : std::span<std::byte>();
-  if (rest.empty() || fragment.part() != found->second.parts++)
+  if (found == under_way_.end() || !CopyParts(found->second, fragment.part()) ||
+      fragment.part() != found->second.parts++ || PartOf(*found->second.data, fragment.part()).empty())
     return Breach("a fragment belongs to no load");
   courier_.report().received_bytes += fragment.data().size();
-  return DecodeAssetPart(fragment.data(), rest.first(std::min(rest.size(), kAssetPartBytes)));
+  return DecodeAssetPart(fragment.data(), PartOf(*found->second.data, fragment.part()));
+}
+
+bool ItemReceiver::CopyParts(Load& load, uint32_t end) {
+  for (; load.parts < end; ++load.parts) {
+    const std::span<std::byte> part = PartOf(*load.data, load.parts);
+    if (part.empty()) break;
+    const Resident* old = resident_.Find(load.data->key);
+    if (old == nullptr || PartOf(*old->data, load.parts).size() != part.size() ||
+        HashOf(*old->data, load.parts) != HashOf(*load.data, load.parts))
+      return false;
+    std::memcpy(part.data(), PartOf(*old->data, load.parts).data(), part.size());
+  }
+  return true;
 }
 
 absl::Status ItemReceiver::Finish(const v1::Finish& finish) {
   const auto found = under_way_.find(finish.ticket());
   if (found == under_way_.end()) return Breach("a load ended that had not begun");
-  const Load load = found->second;
-  if (!Unfilled(*load.data, load.parts).empty()) return Breach("a load finished early");
+  Load load = found->second;
+  if (!CopyParts(load, UINT32_MAX)) return Breach("a load finished early");
   Resident* const updated = resident_.Find(load.data->key);
   if ((updated != nullptr) == load.slot.has_value()) return Breach("a load finished twice");
   Resident& resident = updated != nullptr ? *updated : resident_.Add({.key = load.data->key});
@@ -273,7 +293,8 @@ void ItemReceiver::AddResume(uint64_t epoch, CommandList& commands) {
   for (const ItemKey& key : keys) {
     const Resident& resident = *resident_.Find(key);
     const ItemData& data = *resident.data;
-    const size_t bytes = 128 + 32 * data.dependencies.size() + 10 * size_t{resident.holders};
+    const std::string_view parts = data.details != nullptr ? data.details->parts : std::string_view();
+    const size_t bytes = 128 + parts.size() + 32 * data.dependencies.size() + 10 * size_t{resident.holders};
     v1::Held& held = *commands.ResumeRoom(epoch, bytes).add_held();
     held.set_shown(resident.shown);
     const auto first = std::ranges::lower_bound(holders, std::pair(PlaceOf(resident), uint64_t{0}));
@@ -282,6 +303,7 @@ void ItemReceiver::AddResume(uint64_t epoch, CommandList& commands) {
     *item.mutable_key() = ToProto(key);
     item.set_revision(data.revision);
     item.set_bytes(data.bytes);
+    item.mutable_parts()->assign(parts);
     for (const ItemKey& dependency : data.dependencies) *item.add_dependencies() = ToProto(dependency);
     if (data.replaces) *item.add_replaces() = ToProto(*data.replaces);
     ToProto(resident.pose, *item.mutable_pose());

@@ -67,11 +67,13 @@ class ItemReceiver {
     ItemData* data = nullptr;
     Pose pose;
     std::optional<uint32_t> slot;  // Unless it is an update.
-    uint32_t parts = 0;            // Those of an asset that have come.
+    uint32_t parts = 0;            // Those that are filled in.
   };
 
   absl::Status Begin(const v1::Begin& begin);
   absl::Status Fragment(const v1::Fragment& fragment);
+  // Fills in the parts before `end` that were not sent, from the resident revision. False if that lacks one.
+  bool CopyParts(Load& load, uint32_t end);
   absl::Status Finish(const v1::Finish& finish);
   absl::Status Cancel(uint64_t ticket);
   absl::Status Unload(const ItemKey& key);

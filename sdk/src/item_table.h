@@ -6,6 +6,7 @@
 #include <memory_resource>
 #include <optional>
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <variant>
 #include <vector>
@@ -52,6 +53,9 @@ struct Details {
 
   std::pmr::monotonic_buffer_resource memory;
   std::variant<vic_area, vic_batch, vic_asset> fields;
+  // Of an asset or a batch of instances: the data that comes in parts, and their hashes.
+  std::optional<std::span<std::byte>> data;
+  std::pmr::string parts{&memory};
 };
 
 // One revision of an item. Constant once the game has been told of it.
@@ -63,7 +67,7 @@ struct ItemData {
   const char* name = nullptr;
   ItemKey key;
   uint64_t revision = 0;
-  std::byte* piece = nullptr;  // Of an object or an asset.
+  std::byte* piece = nullptr;  // Of an object, an asset or a batch of instances.
   uint64_t bytes = 0;
   std::pmr::vector<ItemKey> dependencies;
   std::optional<ItemKey> replaces;

@@ -178,7 +178,7 @@ struct Mailbox {
   Requests requests;
   Notices returned;
   uint32_t polled =
-      0;  // Loads and updates of regions and assets that have left the inbox since the link last looked.
+      0;  // Loads and updates that are not light and have left the inbox since the link last looked.
   uint32_t polled_light = 0;  // The same for Command.polled_light.
   // While the game is busy the link looks in on a timer, which spares the game thread a system call in every
   // frame.

@@ -67,11 +67,13 @@ vic_settings DefaultSettings() {
           .area_slots = 256,
           .batch_slots = 4096,
           .asset_slots = 8192,
-          .asset_bytes = 1 << 30};
+          .asset_bytes = 1 << 30,
+          .batch_bytes = 512 << 20};
 }
 
 vic_viewer_settings DefaultViewerSettings() {
-  return ToViewerSettings({.required_radius = 32, .lookahead_seconds = 2});
+  return ToViewerSettings(
+      {.required_radius = 32, .lookahead_seconds = 2, .lod_interval = 8, .lod_hysteresis = 0.1});
 }
 
 vic_rule DefaultRule() {
@@ -101,6 +103,7 @@ absl::StatusOr<vic_settings> ReadSettings(const vic_settings* given) {
   VIC_RETURN_IF_ERROR(CheckRange("batch_slots", settings.batch_slots, 1, kMaxObjectSlots));
   VIC_RETURN_IF_ERROR(CheckRange("asset_slots", settings.asset_slots, 1, kMaxObjectSlots));
   VIC_RETURN_IF_ERROR(CheckRange("asset_bytes", settings.asset_bytes, 16, uint64_t{1} << 40));
+  VIC_RETURN_IF_ERROR(CheckRange("batch_bytes", settings.batch_bytes, 16, uint64_t{1} << 40));
   return settings;
 }
 
@@ -114,7 +117,10 @@ absl::StatusOr<Reach> ReadViewerSettings(const vic_viewer_settings* given) {
                        .levels = settings.levels,
                        .required_radius = settings.required_radius,
                        .lookahead_seconds = settings.lookahead_seconds,
-                       .opens_areas = settings.opens_areas != 0};
+                       .opens_areas = settings.opens_areas != 0,
+                       .lod_scale = settings.lod_scale,
+                       .lod_interval = settings.lod_interval,
+                       .lod_hysteresis = settings.lod_hysteresis};
   VIC_RETURN_IF_ERROR(reach.Validate());
   return reach;
 }
@@ -142,7 +148,10 @@ vic_viewer_settings ToViewerSettings(const Reach& reach) {
           .levels = reach.levels,
           .opens_areas = reach.opens_areas ? 1U : 0U,
           .required_radius = reach.required_radius,
-          .lookahead_seconds = reach.lookahead_seconds};
+          .lookahead_seconds = reach.lookahead_seconds,
+          .lod_scale = reach.lod_scale,
+          .lod_interval = reach.lod_interval,
+          .lod_hysteresis = reach.lod_hysteresis};
 }
 
 }  // namespace vicinity::sdk

@@ -93,9 +93,11 @@ bool MayLackRegionSlots(const Layout& layout, const vic_settings& settings, std:
 
 std::string AreaBudgetAdvice(const vic_settings& settings) {
   return absl::StrFormat(
-      "Areas and stand-ins also need room in area_slots (%d), batch_slots (%d), asset_slots (%d) and "
+      "Areas and batches need room in area_slots (%d), batch_slots (%d), batch_bytes (%s), asset_slots (%d) "
+      "and "
       "asset_bytes (%s).",
-      settings.area_slots, settings.batch_slots, settings.asset_slots, FormatBytes(settings.asset_bytes));
+      settings.area_slots, settings.batch_slots, FormatBytes(settings.batch_bytes), settings.asset_slots,
+      FormatBytes(settings.asset_bytes));
 }
 
 std::string ObjectBudgetAdvice(uint32_t slots, uint64_t bytes) {

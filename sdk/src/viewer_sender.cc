@@ -21,6 +21,9 @@ void AddViewer(const Seat& seat, CommandList& commands) {
   viewer.set_lookahead_seconds(seat.reach.lookahead_seconds);
   viewer.set_zoom(seat.zoom);
   viewer.set_ignores_areas(!seat.reach.opens_areas);
+  viewer.set_lod_scale(seat.reach.lod_scale);
+  viewer.set_lod_interval(seat.reach.lod_interval);
+  viewer.set_lod_hysteresis(seat.reach.lod_hysteresis);
 }
 
 void AddRules(uint64_t viewer, const Rules& rules, CommandList& commands) {

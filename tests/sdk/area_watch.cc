@@ -54,9 +54,9 @@ void AreaGame::CheckWhatIsShown(const Names& just_shown) const {
            just_shown.contains(name) && is_open(area.name) ? area.objects() : std::span<const Id>())
         ASSERT_EQ(client->Object(client->FindObject(id).value_or(vic_item{})).shown, 1U)
             << name << " is shown in part";
-    } else if (const std::optional<vic_batch> batch = client->Batch(item)) {
-      ASSERT_FALSE(batch->shown != 0 && is_open(batch->area)) << name << " overlaps its stand-in";
-      ASSERT_TRUE(FindAsset(batch->mesh)) << name;
+    } else if (const Batch batch = client->Batch(item)) {
+      ASSERT_FALSE(batch.shown != 0 && is_open(batch.area)) << name << " overlaps its stand-in";
+      ASSERT_TRUE(FindAsset(batch.mesh)) << name;
     }
   }
 }

@@ -80,6 +80,21 @@ class Edit {
     return *this;
   }
 
+  // Creates or replaces them. `flags` are VIC_INSTANCES_.
+  Edit& PutInstances(const std::string& model, const Vec3& origin, std::span<const vic_instance> instances,
+                     uint32_t flags = 0) {
+    vic_put_instances(edit_.get(), detail::NameToC(model), origin, instances.data(), instances.size(), flags);
+    return *this;
+  }
+  Edit& RemoveInstance(uint64_t id, const Vec3& position = {}) {
+    vic_remove_instance(edit_.get(), id, position);
+    return *this;
+  }
+  Edit& RestoreInstance(uint64_t id) {
+    vic_restore_instance(edit_.get(), id);
+    return *this;
+  }
+
   vic_edit* release() { return edit_.release(); }
 
  private:

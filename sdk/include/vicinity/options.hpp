@@ -31,6 +31,9 @@ struct ViewerSettings {
   double required_radius = detail::ViewerDefaults().required_radius;
   double lookahead_seconds = detail::ViewerDefaults().lookahead_seconds;
   bool opens_areas = true;
+  double lod_scale = 1;
+  double lod_interval = detail::ViewerDefaults().lod_interval;
+  double lod_hysteresis = detail::ViewerDefaults().lod_hysteresis;
 
   vic_viewer_settings ToC() const {
     return {sizeof(vic_viewer_settings),
@@ -40,7 +43,10 @@ struct ViewerSettings {
             levels,
             opens_areas ? 1U : 0U,
             required_radius,
-            lookahead_seconds};
+            lookahead_seconds,
+            lod_scale,
+            lod_interval,
+            lod_hysteresis};
   }
 };
 
@@ -59,6 +65,7 @@ struct Settings {
   uint32_t batch_slots = detail::SettingsDefaults().batch_slots;
   uint32_t asset_slots = detail::SettingsDefaults().asset_slots;
   uint64_t asset_bytes = detail::SettingsDefaults().asset_bytes;
+  uint64_t batch_bytes = detail::SettingsDefaults().batch_bytes;
 
   vic_settings ToC() const {
     return {sizeof(vic_settings),
@@ -76,7 +83,8 @@ struct Settings {
             batch_slots,
             asset_slots,
             0,
-            asset_bytes};
+            asset_bytes,
+            batch_bytes};
   }
 };
 

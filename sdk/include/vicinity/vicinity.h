@@ -96,7 +96,8 @@ typedef struct vic_overlay {
   uint64_t edited_samples;
   uint64_t edited_objects;
   uint64_t edited_areas;
-  uint64_t reserved[2];
+  uint64_t edited_instances;
+  uint64_t reserved[4];
 } vic_overlay;
 
 /* The library's version, as "MAJOR.MINOR.PATCH". Any. */
@@ -119,6 +120,10 @@ typedef struct vic_viewer_settings {
   double required_radius;   /* Metres of level-0 ground, objects and areas that load first and make the viewer
                                ready.   Default 32. */
   double lookahead_seconds; /* How early the hysteresis ring ahead of a moving viewer loads. Default 2. */
+  double lod_scale; /* Multiplies the distances of models' LODs, up to 8; 0 loads no instances. Default 1. */
+  double lod_interval; /* Metres that it moves before LODs are chosen again, up to 1000. Default 8. */
+  double
+      lod_hysteresis; /* A batch keeps its LOD until it is this share further away, up to 1. Default 0.1. */
 } vic_viewer_settings;
 
 enum {
@@ -140,17 +145,19 @@ typedef struct vic_settings {
   uint32_t concurrent_loads; /* Items that the daemon reads or sends at once, 1 to 64. Default 8. */
   uint32_t loads_per_poll;   /* Most loads and updates of regions in one poll; at least 1. Default 8. */
   uint32_t events_per_poll;  /* Most events in one poll, 1 to 65536. Default 1024. */
-  uint32_t object_slots;     /* Up to 1048576; 0 streams no objects, areas or stand-ins. Default 4096. */
+  uint32_t object_slots;     /* Up to 1048576; 0 streams no objects or areas. Default 4096. */
   uint64_t
       bytes_per_poll;    /* Most bytes of loads and updates in one poll; one always passes. Default 16 MiB. */
   uint64_t ram_bytes;    /* The cap for VIC_MODE_RAM. Default 1 GiB. */
   uint64_t object_bytes; /* The arena for objects' text and data. 0, the default, is 256 for each slot. */
-  /* These three pools take memory only in a world that has areas or attachments. Up to 1048576 slots each. */
+  /* These three pools take memory only in a world with areas, attachments or models. Up to 1048576 slots
+   * each. */
   uint32_t area_slots;  /* Areas open at once; 0 opens none. Default 256. */
-  uint32_t batch_slots; /* Stand-ins, those of open areas too; at least 1. Default 4096. */
+  uint32_t batch_slots; /* Hidden ones count too; at least 1. Default 4096. */
   uint32_t asset_slots; /* At least 1. Default 8192. */
   uint32_t reserved;
   uint64_t asset_bytes; /* The arena for their data. Default 1 GiB. */
+  uint64_t batch_bytes; /* The arena for instances and merged meshes. Default 512 MiB. */
 } vic_settings;
 
 enum {
@@ -212,8 +219,8 @@ typedef struct vic_client_options {
   const vic_settings* settings;      /* NULL for the defaults. */
   const vic_viewer_settings* viewer; /* What `viewer_count` is sized for. NULL for the defaults. */
   vic_allocator allocator;           /* For the SDK's tables and queues. gRPC and Protobuf use the C heap. */
-  vic_allocator
-      pool_allocator; /* For slot buffers, one call each, and the arena of assets. Default: `allocator`. */
+  vic_allocator pool_allocator;      /* For slot buffers, one call each, and the arenas of assets and batches.
+                                        Default: `allocator`. */
   /* Both run on the SDK's threads and must not call the SDK. `thread_start` is the first thing each does. */
   void (*log)(void* user, uint32_t level, const char* message);
   void (*thread_start)(void* user, const char* name);
@@ -222,7 +229,7 @@ typedef struct vic_client_options {
                        cost. */
   uint32_t asset_tag_count;
   /* Only assets with one of these tags are loaded. NULL, the default, is all. Meshes, materials, textures and
-   * so stand-ins have VIC_TAG_RENDER. */
+   * so batches have VIC_TAG_RENDER. */
   const char* const* asset_tags;
 } vic_client_options;
 
@@ -304,7 +311,7 @@ enum {
   VIC_EVENT_DONE = 13,         /* request, result, message; also overlays, for vic_list_overlays(). */
   /* item, id, name, object. Each load is followed by one, at once unless it has dependencies. A cycle, or an
    * area with its objects, is shown in one poll, when all of it is resident, and hidden in one; a stand-in
-   * swaps in the same poll. Regions and assets have neither event. */
+   * swaps in the same poll, as do the batches of two LODs. Regions and assets have neither event. */
   VIC_EVENT_SHOW = 14,
   VIC_EVENT_HIDE = 15,  /* The same. A shown item is hidden before it is unloaded. */
   VIC_EVENT_MOVE = 16,  /* The same. Only its position or orientation has changed. */
@@ -673,27 +680,12 @@ VIC_API vic_result vic_set_area_group(vic_client* client, const char* group, int
 
 /* ---- Batches and assets ---- */
 
-/* The stand-in of an area. Draw it while it is shown. */
-typedef struct vic_batch {
-  uint32_t size;
-  uint32_t shown;
-  const char* area;
-  vic_id mesh; /* An asset, which is resident before the batch. */
-  vic_vec3 position;
-  vic_quat orientation;
-  float local[3]; /* The position relative to vic_set_origin(). */
-  uint32_t reserved;
-} vic_batch;
-
-/* What it points at lasts as for vic_get_object(). Read, frame-safe. */
-VIC_API vic_result vic_get_batch(const vic_client* client, vic_item item, vic_batch* batch);
-
 /* One draw call. Front faces are counter-clockwise. The size of this struct never changes. */
 typedef struct vic_primitive {
   uint32_t corners; /* The indices that each element takes: 1 for points, 2 for lines, 3 for triangles. */
   uint32_t stride;  /* Bytes from one vertex to the next. */
   vic_id material;  /* An asset; all zero for glTF's default. */
-  uint64_t vertex_offset, index_offset; /* Bytes into vic_asset.data. */
+  uint64_t vertex_offset, index_offset; /* Bytes into the asset's or the batch's data. */
   uint32_t vertex_count, index_count;
   uint32_t index_bytes; /* 2 or 4. */
   /* A vertex is floats, and starts with a position (3). These are the offsets in bytes of its normal (3),
@@ -701,6 +693,58 @@ typedef struct vic_primitive {
   uint32_t normal, tangent, uv0, uv1, color;
   uint64_t reserved[2];
 } vic_primitive;
+
+/* A vertex v of its model is at position + orientation * (scale * v). The size of this struct never changes.
+ */
+typedef struct vic_instance {
+  uint64_t id;       /* Stable. A scattered one has the top bit set, and one that a game has put does not. */
+  float position[3]; /* Relative to its batch's. */
+  float scale;
+  vic_quat orientation;
+} vic_instance;
+
+/* The size of this struct never changes. */
+typedef struct vic_lod {
+  vic_id mesh;     /* An asset. */
+  double distance; /* The most metres at which it is drawn. */
+} vic_lod;
+
+/* A batch's instances of one model, in Z-order on the map. The size of this struct never changes. */
+typedef struct vic_run {
+  const char* model;
+  /* Finest first. The meshes from vic_batch.lod on are resident before the batch. */
+  const vic_lod* lods;
+  uint32_t lod_count;
+  uint32_t first, count; /* In vic_batch.instances. */
+  float min[3], max[3];  /* Of the meshes of all its LODs, in the model's space. */
+  uint32_t reserved[3];
+} vic_run;
+
+/* Draw it while it is shown. It is one of three things:
+ *   A stand-in, if `area` is not "": draw `mesh`. The fields from `lod` on are zero.
+ *   Merged, if it has primitives: draw those from `data`. They stand for all its instances.
+ *   Instanced, otherwise: for each run, draw lods[lod].mesh at its instances. It may have none. */
+typedef struct vic_batch {
+  uint32_t size;
+  uint32_t shown;
+  const char* area;
+  vic_id mesh; /* An asset, which is resident before the batch. */
+  vic_vec3 position;
+  vic_quat orientation; /* Only a stand-in is turned. */
+  float local[3];       /* The position relative to vic_set_origin(). */
+  uint32_t lod;         /* The finest that any of its instances needs. */
+  float min[3], max[3]; /* Of its instances' meshes, relative to `position`. */
+  const void* data;     /* Aligned to 16, and ready to upload. It starts with the instances. */
+  uint64_t data_size;
+  const vic_instance* instances;
+  const vic_run* runs;
+  const vic_primitive* primitives; /* Their vertices are relative to `position`. */
+  uint32_t instance_count, run_count, primitive_count;
+  uint32_t reserved;
+} vic_batch;
+
+/* What it points at lasts as for vic_get_object(). Read, frame-safe. */
+VIC_API vic_result vic_get_batch(const vic_client* client, vic_item item, vic_batch* batch);
 
 /* The size of this struct never changes. */
 typedef struct vic_texture_use {
@@ -821,6 +865,19 @@ VIC_API void vic_expect_object(vic_edit* edit, const char* id, uint64_t revision
 /* Moves a mark to this pose in the world, with its objects and the areas inside it. VIC_ERROR_NOT_FOUND if
  * there is no such area. */
 VIC_API void vic_move_area(vic_edit* edit, const char* name, vic_vec3 position, vic_quat orientation);
+
+enum { VIC_INSTANCES_ON_GROUND = 1 /* Y counts from the ground, and follows it. */ };
+
+/* Creates or replaces instances of a model of the recipe, relative to `origin`, and copies them. Their ids
+ * are the game's own, below 2^63, and their scales from 0.001 to 1000. VIC_ERROR_NOT_FOUND if there is no
+ * such model. */
+VIC_API void vic_put_instances(vic_edit* edit, const char* model, vic_vec3 origin,
+                               const vic_instance* instances, size_t count, uint32_t flags);
+/* Fells an instance. A scattered one is looked for within a metre of `position` on the map, which for any
+ * other is ignored. VIC_ERROR_NOT_FOUND if it is not there. */
+VIC_API void vic_remove_instance(vic_edit* edit, uint64_t id, vic_vec3 position);
+/* Brings back a scattered instance that was removed, and does nothing to any other. */
+VIC_API void vic_restore_instance(vic_edit* edit, uint64_t id);
 
 /* Takes the edit, also if it fails. */
 VIC_API vic_result vic_submit_edit(vic_client* client, vic_edit* edit, vic_request* request);

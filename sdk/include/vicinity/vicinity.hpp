@@ -152,8 +152,11 @@ class Viewer {
   ViewerSettings settings() const {
     const auto plain = detail::Get<vic_viewer_settings>(vic_get_viewer_settings, client_, handle_);
     if (!plain) return {};
-    return {plain->distance,        static_cast<Shape>(plain->shape), plain->hysteresis,      plain->levels,
-            plain->required_radius, plain->lookahead_seconds,         plain->opens_areas != 0};
+    return {plain->distance,         static_cast<Shape>(plain->shape),
+            plain->hysteresis,       plain->levels,
+            plain->required_radius,  plain->lookahead_seconds,
+            plain->opens_areas != 0, plain->lod_scale,
+            plain->lod_interval,     plain->lod_hysteresis};
   }
   // None means that it needs only what it claims.
   Status SetRules(const std::vector<Rule>& rules) {
@@ -288,7 +291,8 @@ class Client {
             plain.area_slots,
             plain.batch_slots,
             plain.asset_slots,
-            plain.asset_bytes};
+            plain.asset_bytes,
+            plain.batch_bytes};
   }
   Status SetOrigin(const Vec3& origin) { return detail::Check(client_, vic_set_origin(client_, origin)); }
 
@@ -386,8 +390,8 @@ class Client {
     return detail::Check(client_, vic_set_area_group(client_, detail::NameToC(group), on ? 1 : 0));
   }
 
-  std::optional<vic_batch> Batch(vic_item item) const {
-    return detail::Get<vic_batch>(vic_get_batch, client_, item);
+  vicinity::Batch Batch(vic_item item) const {
+    return detail::Get<vicinity::Batch>(vic_get_batch, client_, item).value_or(vicinity::Batch{});
   }
   vicinity::Asset Asset(vic_item item) const {
     return detail::Get<vicinity::Asset>(vic_get_asset, client_, item).value_or(vicinity::Asset{});

@@ -125,7 +125,7 @@ void AreaSimulation::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   answers_.emplace_back([=, this] { stream_->Described(ticket, lookups); });
 }
 
-void AreaSimulation::Read(Ticket ticket, std::vector<ContentHash> hashes) {
+void AreaSimulation::Read(Ticket ticket, const ItemKey& /*key*/, std::vector<ContentHash> hashes) {
   answers_.emplace_back([=, this] {
     stream_->PayloadsRead(ticket,
                           std::vector<Payload>(hashes.size(), std::make_shared<const std::string>("data")));

@@ -25,7 +25,7 @@ class AreaSimulation final : public Source, public Dice {
   AreaSimulation(uint64_t seed, bool tight);
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
-  void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
+  void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) override;
 
   // One random thing that a game, an editor or an importer does.
   void Act();

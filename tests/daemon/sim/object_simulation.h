@@ -34,7 +34,7 @@ class ObjectSimulation final : public Source, public Dice {
 
   // There are no regions, so both fail the test.
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
-  void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
+  void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) override;
 
   // Unless `quiet`, these tell the space.
   void Put(const ItemKey& key, const Pose& pose, ObjectBody body = {});

@@ -24,7 +24,7 @@ void Simulation::Describe(Ticket ticket, std::vector<ItemKey> keys) {
   });
 }
 
-void Simulation::Read(Ticket ticket, std::vector<ContentHash> hashes) {
+void Simulation::Read(Ticket ticket, const ItemKey& /*key*/, std::vector<ContentHash> hashes) {
   answers_.emplace_back([=, this] { stream_->PayloadsRead(ticket, world.Read(hashes)); });
 }
 

@@ -19,7 +19,7 @@ class Simulation final : public Source, public Dice {
   Simulation(const Grid& grid, uint64_t seed);
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
-  void Read(Ticket ticket, std::vector<ContentHash> hashes) override;
+  void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) override;
 
   void SetViewer(ViewerId id, const Viewer& viewer);
   void RemoveViewer(ViewerId id);
