@@ -18,7 +18,7 @@ PREFIXES = {
     "Result": "ERROR", "Kind": "KIND", "ViewShape": "SHAPE", "Streaming": "STREAMING", "Mode": "MODE",
     "Policy": "POLICY", "LogLevel": "LOG", "EventType": "EVENT", "LightType": "LIGHT", "SampleType": "SAMPLE",
     "GroundState": "GROUND", "AreaState": "AREA", "Alpha": "ALPHA", "AssetType": "ASSET",
-    "ObjectField": "OBJECT", "OverlayFlag": "OVERLAY",
+    "ObjectField": "OBJECT", "InstanceFlag": "INSTANCES", "OverlayFlag": "OVERLAY",
 }
 SCALARS = {
     "int": ctypes.c_int, "int32_t": ctypes.c_int32, "vic_result": ctypes.c_int32, "int64_t": ctypes.c_int64,

@@ -8,7 +8,8 @@
 
 from ._library import version
 from .areas import Area, Areas, Box, Sphere
-from .assets import Asset, File, Material, Mesh, Primitive, StandIn, Texture, TextureUse
+from .assets import Asset, File, Material, Mesh, Primitive, Texture, TextureUse
+from .batches import INSTANCE_DTYPE, Batch, Instance, Lod, Run, StandIn
 from .edit import Edit
 from .enums import (
     TAG_RENDER, Alpha, AreaState, EventType, GroundState, Kind, LightType, Mode, Policy, SampleType,
@@ -29,12 +30,13 @@ from .viewer import RegionMap, Viewer
 from .world import World, connect
 
 __all__ = [
-    "Alpha", "Area", "AreaState", "Areas", "Asset", "AssetId", "Box", "Camera", "ClosedError",
+    "Alpha", "Area", "AreaState", "Areas", "Asset", "AssetId", "Batch", "Box", "Camera", "ClosedError",
     "ConflictError", "DataLossError", "DiskFullError", "Edit", "Error", "Event", "EventType", "ExistsError",
-    "File", "Ground", "GroundState", "InvalidArgumentError", "Kind", "Layer", "LibraryError", "Light",
-    "LightType", "Material", "Mesh", "Mode", "Node", "NotFoundError", "Object", "OutOfMemoryError", "Overlay",
-    "Overlays", "Patch", "Policy", "Primitive", "Quat", "RefusedError", "Region", "RegionId", "RegionMap",
-    "Request", "Rule", "SampleType", "Settings", "Sphere", "StaleError", "StandIn", "Stats", "Streaming",
-    "TAG_RENDER", "Terrain", "Texture", "TextureUse", "TimedOutError", "UnavailableError", "Vec3",
-    "ViewShape", "Viewer", "ViewerSettings", "World", "connect", "version",
+    "File", "Ground", "GroundState", "INSTANCE_DTYPE", "Instance", "InvalidArgumentError", "Kind", "Layer",
+    "LibraryError", "Light", "LightType", "Lod", "Material", "Mesh", "Mode", "Node", "NotFoundError",
+    "Object", "OutOfMemoryError", "Overlay", "Overlays", "Patch", "Policy", "Primitive", "Quat",
+    "RefusedError", "Region", "RegionId", "RegionMap", "Request", "Rule", "Run", "SampleType", "Settings",
+    "Sphere", "StaleError", "StandIn", "Stats", "Streaming", "TAG_RENDER", "Terrain", "Texture", "TextureUse",
+    "TimedOutError", "UnavailableError", "Vec3", "ViewShape", "Viewer", "ViewerSettings", "World", "connect",
+    "version",
 ]

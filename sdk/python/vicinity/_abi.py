@@ -43,14 +43,15 @@ class RegionId(Structure):
 class Overlay(Structure):
     _fields_ = [
         ("name", c_char * 132), ("clients", u32), ("modified", i64), ("edited_samples", u64),
-        ("edited_objects", u64), ("edited_areas", u64), ("reserved", u64 * 2),
+        ("edited_objects", u64), ("edited_areas", u64), ("edited_instances", u64), ("reserved", u64 * 4),
     ]
 
 
 class ViewerSettings(Structure):
     _fields_ = [
         ("size", u32), ("distance", u32), ("shape", u32), ("hysteresis", u32), ("levels", u32),
-        ("opens_areas", u32), ("required_radius", f64), ("lookahead_seconds", f64),
+        ("opens_areas", u32), ("required_radius", f64), ("lookahead_seconds", f64), ("lod_scale", f64),
+        ("lod_interval", f64), ("lod_hysteresis", f64),
     ]
 
 
@@ -59,7 +60,7 @@ class Settings(Structure):
         ("size", u32), ("streaming", u32), ("mode", u32), ("region_slots", u32), ("concurrent_loads", u32),
         ("loads_per_poll", u32), ("events_per_poll", u32), ("object_slots", u32), ("bytes_per_poll", u64),
         ("ram_bytes", u64), ("object_bytes", u64), ("area_slots", u32), ("batch_slots", u32),
-        ("asset_slots", u32), ("reserved", u32), ("asset_bytes", u64),
+        ("asset_slots", u32), ("reserved", u32), ("asset_bytes", u64), ("batch_bytes", u64),
     ]
 
 
@@ -192,18 +193,36 @@ class Area(Structure):
     ]
 
 
-class Batch(Structure):
-    _fields_ = [
-        ("size", u32), ("shown", u32), ("area", text), ("mesh", Id), ("position", Vec3),
-        ("orientation", Quat), ("local", f32 * 3), ("reserved", u32),
-    ]
-
-
 class Primitive(Structure):
     _fields_ = [
         ("corners", u32), ("stride", u32), ("material", Id), ("vertex_offset", u64), ("index_offset", u64),
         ("vertex_count", u32), ("index_count", u32), ("index_bytes", u32), ("normal", u32), ("tangent", u32),
         ("uv0", u32), ("uv1", u32), ("color", u32), ("reserved", u64 * 2),
+    ]
+
+
+class Instance(Structure):
+    _fields_ = [("id", u64), ("position", f32 * 3), ("scale", f32), ("orientation", Quat)]
+
+
+class Lod(Structure):
+    _fields_ = [("mesh", Id), ("distance", f64)]
+
+
+class Run(Structure):
+    _fields_ = [
+        ("model", text), ("lods", POINTER(Lod)), ("lod_count", u32), ("first", u32), ("count", u32),
+        ("min", f32 * 3), ("max", f32 * 3), ("reserved", u32 * 3),
+    ]
+
+
+class Batch(Structure):
+    _fields_ = [
+        ("size", u32), ("shown", u32), ("area", text), ("mesh", Id), ("position", Vec3),
+        ("orientation", Quat), ("local", f32 * 3), ("lod", u32), ("min", f32 * 3), ("max", f32 * 3),
+        ("data", address), ("data_size", u64), ("instances", POINTER(Instance)), ("runs", POINTER(Run)),
+        ("primitives", POINTER(Primitive)), ("instance_count", u32), ("run_count", u32),
+        ("primitive_count", u32), ("reserved", u32),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Assets, whose data is read in place, and the stand-ins that use them."""
+"""Assets, whose data is read in place."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from ._client import Client
 from ._memory import Lease
 from .enums import Alpha, AssetType
 from .errors import InvalidArgumentError
-from .values import AssetId, Quat, RegionId, Vec3
+from .values import AssetId, RegionId, Vec3
 
 
 @dataclass(frozen=True)
@@ -133,17 +133,6 @@ class Texture(Asset):
         return self._lease.lend(sum(before), size, "B", [*sides[-1], 4])
 
 
-@dataclass(frozen=True)
-class StandIn:
-    """The batch that stands in for a closed area. Draw it while it is shown."""
-
-    area: str
-    shown: bool
-    mesh: AssetId
-    position: Vec3
-    orientation: Quat
-
-
 def _attributes(c: abi.Primitive) -> Iterator[tuple[str, slice]]:
     yield "position", slice(0, 3)
     for name, floats in (("normal", 3), ("tangent", 4), ("uv0", 2), ("uv1", 2), ("color", 4)):
@@ -151,7 +140,7 @@ def _attributes(c: abi.Primitive) -> Iterator[tuple[str, slice]]:
             yield name, slice(first, first + floats)
 
 
-def _primitive(c: abi.Primitive, lease: Lease) -> Primitive:
+def read_primitive(c: abi.Primitive, lease: Lease) -> Primitive:
     return Primitive(c.corners, convert.asset_id(c.material) or None, dict(_attributes(c)), c.stride,
                      c.vertex_offset, c.vertex_count, c.index_offset, c.index_count, c.index_bytes, lease)
 
@@ -171,7 +160,7 @@ def read_asset(client: Client, item: abi.Item, id: AssetId, announce: bool = Fal
     if c.type == AssetType.FILE:
         return File(*common, RegionId(c.region.level, c.region.x, c.region.z) if c.has_region else None)
     if c.type == AssetType.MESH:
-        primitives = tuple(_primitive(c.primitives[i], lease) for i in range(c.primitive_count))
+        primitives = tuple(read_primitive(c.primitives[i], lease) for i in range(c.primitive_count))
         return Mesh(*common, primitives, convert.vec3(c.min), convert.vec3(c.max))
     if c.type == AssetType.TEXTURE:
         return Texture(*common, c.width, c.height, c.levels, bool(c.srgb))
@@ -182,9 +171,3 @@ def read_asset(client: Client, item: abi.Item, id: AssetId, announce: bool = Fal
             m.metallic, m.roughness, m.normal_scale, m.occlusion_strength, m.alpha_cutoff, _use(m.color_map),
             _use(m.metallic_roughness_map), _use(m.normal_map), _use(m.occlusion_map), _use(m.emission_map))
     return Asset(*common)
-
-
-def read_stand_in(client: Client, item: abi.Item) -> StandIn:
-    c = client.get("vic_get_batch", abi.Batch, item)
-    return StandIn(convert.text(c.area), bool(c.shown), convert.asset_id(c.mesh), convert.vec3(c.position),
-                   convert.quat(c.orientation))

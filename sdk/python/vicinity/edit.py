@@ -4,17 +4,18 @@ import array
 import ctypes
 import itertools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from . import _abi as abi
 from ._convert import integer, sized, to_quat, to_text, to_vec3
 from ._library import library
-from .enums import ObjectField, SampleType
+from .batches import Instance, to_instance_groups
+from .enums import InstanceFlag, ObjectField, SampleType
 from .errors import InvalidArgumentError
 from .objects import Node, Object
 from .terrain import SAMPLE_CODES
-from .values import Quat
+from .values import Quat, Vec3
 
 _SAMPLE_TYPES = {code: type for type, code in SAMPLE_CODES.items() if type != SampleType.RGBA8}
 
@@ -37,6 +38,10 @@ def _address(data: bytes) -> ctypes.c_void_p:
 
 def _region(x: int, z: int) -> tuple[int, int]:
     return integer(ctypes.c_int32, x, "A region's x"), integer(ctypes.c_int32, z, "A region's z")
+
+
+def _instance_id(id: int) -> int:
+    return integer(ctypes.c_uint64, id, "An instance's id")
 
 
 class Edit:
@@ -116,6 +121,26 @@ class Edit:
                   orientation: Sequence[float] = Quat()) -> "Edit":
         """Moves a mark to this pose in the world, with its objects and the areas inside it."""
         return self._add("vic_move_area", to_text(name), to_vec3(position), to_quat(orientation))
+
+    def put_instances(self, model: str, instances: Iterable[Instance], *, on_ground: bool = False) -> "Edit":
+        """Creates or replaces instances of one of the recipe's models. Their ids are yours, below 2**63.
+
+        With `on_ground`, their Y counts from the ground, and follows it.
+        """
+        name, flags = to_text(model), InstanceFlag.ON_GROUND if on_ground else 0
+        self._check_unspent()
+        for origin, group in to_instance_groups(instances):
+            packed = (abi.Instance * len(group))(*group)
+            self._add("vic_put_instances", name, origin, packed, len(group), flags)
+        return self
+
+    def remove_instance(self, id: int, position: Sequence[float] = Vec3()) -> "Edit":
+        """A scattered instance is looked for within a metre of `position` on the map. No other needs one."""
+        return self._add("vic_remove_instance", _instance_id(id), to_vec3(position))
+
+    def restore_instance(self, id: int) -> "Edit":
+        """Brings back a scattered instance that was removed."""
+        return self._add("vic_restore_instance", _instance_id(id))
 
     def _add(self, function: str, *arguments: Any) -> "Edit":
         self._check_unspent()

@@ -136,6 +136,10 @@ class ObjectField(IntFlag):
     CREATE = 1 << 30
 
 
+class InstanceFlag(IntFlag):
+    ON_GROUND = 1
+
+
 class OverlayFlag(IntFlag):
     CREATE = 1
     FORCE = 2

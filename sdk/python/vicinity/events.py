@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from . import _abi as abi
 from . import _convert as convert
 from ._client import Client
-from .assets import Asset, StandIn, read_asset, read_stand_in
+from .assets import Asset, read_asset
+from .batches import Batch, StandIn, read_batch
 from .enums import EventType, Kind, Result
 from .errors import Error, StaleError, error_for
 from .objects import Object
@@ -20,8 +21,8 @@ class Event:
     """A copy, which can be kept. Fields that its type does not have are None, zero or empty.
 
     `name` is an object's id, or the name of an area, of an asset or of a stand-in's area. `region` and
-    `asset` come with loads and updates, and `stand_in` while the batch is resident. `layers` and `rows`
-    say what has changed in a region. `request` is the `id` of a Request.
+    `asset` come with loads and updates, and `batch` or `stand_in` while the batch is resident. `layers`
+    and `rows` say what has changed in a region. `request` is the `id` of a Request.
     """
 
     type: EventType
@@ -35,6 +36,7 @@ class Event:
     object: Object | None = None
     asset_id: AssetId | None = None
     asset: Asset | None = None
+    batch: Batch | None = None
     stand_in: StandIn | None = None
     viewer: Viewer | None = None
     slot_count: int = 0
@@ -83,6 +85,10 @@ def _add_item(client: Client, c: abi.Event, event: Event) -> None:
             event.asset = read_asset(client, c.item, event.asset_id, announce=True)
     elif event.kind == Kind.BATCH and event.type not in (EventType.UNLOAD, EventType.ERROR):
         try:
-            event.stand_in = read_stand_in(client, c.item)
+            batch = read_batch(client, c.item, announce=True)
         except StaleError:
-            pass  # The poll that hid it has also unloaded it.
+            return  # The poll that hid it has also unloaded it.
+        if isinstance(batch, Batch):
+            event.batch = batch
+        else:
+            event.stand_in = batch

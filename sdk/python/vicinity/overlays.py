@@ -19,11 +19,12 @@ class Overlay:
     edited_samples: int
     edited_objects: int
     edited_areas: int
+    edited_instances: int
 
 
 def _read(event: abi.Event) -> list[Overlay]:
     return [Overlay(text(c.name), c.clients, datetime.fromtimestamp(c.modified, timezone.utc),
-                    c.edited_samples, c.edited_objects, c.edited_areas)
+                    c.edited_samples, c.edited_objects, c.edited_areas, c.edited_instances)
             for c in (event.overlays[i] for i in range(event.overlay_count))]
 
 

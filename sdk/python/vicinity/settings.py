@@ -27,6 +27,7 @@ class Settings:
     batch_slots: int = 4096
     asset_slots: int = 8192
     asset_bytes: int = 1 << 30
+    batch_bytes: int = 512 << 20
 
     def _to_abi(self) -> abi.Settings:
         return sized(abi.Settings, **asdict(self))
@@ -41,6 +42,9 @@ class ViewerSettings:
     opens_areas: bool = True
     required_radius: float = 32.0
     lookahead_seconds: float = 2.0
+    lod_scale: float = 1.0
+    lod_interval: float = 8.0
+    lod_hysteresis: float = 0.1
 
     def _to_abi(self) -> abi.ViewerSettings:
         return sized(abi.ViewerSettings, **asdict(self))

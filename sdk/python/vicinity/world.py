@@ -10,7 +10,8 @@ from ._client import Client
 from ._library import library
 from ._poller import TIMEOUT_SECONDS, Poller
 from .areas import AreaControl, Areas
-from .assets import Asset, StandIn, read_asset, read_stand_in
+from .assets import Asset, read_asset
+from .batches import Batch, StandIn, read_batch
 from .edit import Edit
 from .errors import InvalidArgumentError
 from .events import Event
@@ -177,8 +178,18 @@ class World:
     @property
     def stand_ins(self) -> list[StandIn]:
         """The resident stand-ins, shown or not, by the names of their areas."""
-        found = (read_stand_in(self._client, item) for item in self._poller.batches.values())
+        found = (batch for batch in self._read_batches() if isinstance(batch, StandIn))
         return sorted(found, key=lambda stand_in: stand_in.area)
+
+    # Batches and assets
+
+    @property
+    def batches(self) -> list[Batch]:
+        """The resident batches of instances, shown or not, by slot."""
+        return [batch for batch in self._read_batches() if isinstance(batch, Batch)]
+
+    def _read_batches(self) -> list[Batch | StandIn]:
+        return [read_batch(self._client, item) for _, item in sorted(self._poller.batches.items())]
 
     def asset(self, id: AssetId | None) -> Asset | None:
         """None if it is not resident."""
