@@ -8,24 +8,26 @@ find_package(nlohmann_json CONFIG REQUIRED)
 # What both programs use.
 add_library(vicinity_cli_core STATIC
   arguments.cc commands/apply.cc commands/export.cc commands/import.cc commands/scene.cc daemon_calls.cc
-  export/pending_file.cc globals.cc import/terrain_options.cc json.cc output.cc terrain_report.cc)
+  export/pending_file.cc globals.cc import/terrain_options.cc json.cc output.cc population_report.cc
+  terrain_report.cc)
 target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command_line nlohmann_json::nlohmann_json)
 
 add_subdirectory(areas)
 add_subdirectory(import)
 add_subdirectory(objects)
+add_subdirectory(population)
 add_subdirectory(scene)
 
 add_executable(vicinity_import import/main.cc)
-target_link_libraries(vicinity_import PRIVATE vicinity_scene_areas vicinity_terrain_files)
+target_link_libraries(vicinity_import PRIVATE vicinity_population_files vicinity_scene_areas vicinity_terrain_files)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 add_subdirectory(recipe)
 
 add_executable(vicinity_cli
-  commands/areas.cc commands/assets.cc
+  commands/areas.cc commands/assets.cc commands/export_instances.cc export/instance_csv.cc
   commands/fly.cc commands/generate.cc commands/import_objects.cc commands/info.cc commands/metrics.cc
   commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/areas.cc
-  probe/edits.cc
+  probe/edits.cc probe/instances.cc
   probe/events.cc probe/objects.cc probe/probe.cc probe/replies.cc probe/settings.cc sdk_client.cc)
 target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)

@@ -9,6 +9,7 @@
 #include "common/os.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
+#include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
@@ -24,13 +25,14 @@ constexpr auto kPatience = std::chrono::seconds(60);
 
 // Unavailable if no daemon is there, or it goes away.
 template <typename Request, typename Response>
-absl::StatusOr<Response> Call(const std::string& address, Method<Request, Response> method) {
+absl::StatusOr<Response> Call(const std::string& address, Method<Request, Response> method,
+                              const Request& request = {}, bool patient = false) {
   grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kPatience);
+  if (!patient) context.set_deadline(std::chrono::system_clock::now() + kPatience);
   // A status lists every client's areas.
   Stub stub(OpenChannel(address, /*any_size=*/true));
   Response response;
-  absl::Status status = FromGrpc((stub.*method)(&context, Request(), &response));
+  absl::Status status = FromGrpc((stub.*method)(&context, request, &response));
   if (status.ok()) return response;
   // A server that shuts down cancels the calls that it has not answered.
   if (absl::IsUnavailable(status) || absl::IsCancelled(status)) {
@@ -63,10 +65,76 @@ absl::StatusOr<Response> Inspect(const Globals& globals, Method<Request, Respons
                     [method](const std::string& address) { return Call(address, method); });
 }
 
+// To most of the daemon's calls, a mistyped name is an overlay without edits.
+absl::Status CheckOverlayExists(EditClient& daemon, const std::string& name) {
+  if (name.empty() || name == kBaseOverlay) return absl::OkStatus();
+  v1::OpenOverlayRequest open;
+  open.set_name(name);
+  return daemon.Open(open);
+}
+
+template <typename Open, typename Request, typename Response>
+absl::Status ReadStream(const Globals& globals, Open open, const Request& request,
+                        const std::function<absl::Status(const Response&)>& take, const char* what) {
+  const auto read = [&](const std::string& address) -> absl::StatusOr<bool> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    grpc::ClientContext context;
+    v1::Edit::Stub stub(OpenChannel(address));
+    const auto reader = (stub.*open)(&context, request);
+    absl::Status status;
+    for (Response response; status.ok() && reader->Read(&response);) status = take(response);
+    if (!status.ok()) context.TryCancel();
+    status.Update(FromGrpc(reader->Finish()));
+    if (absl::IsUnavailable(status))
+      return absl::AbortedError(absl::StrCat("Lost the daemon while reading ", what, "."));
+    VIC_RETURN_IF_ERROR(status);
+    return true;
+  };
+  return WithDaemon(globals, /*create=*/false, read).status();
+}
+
+// All but the commit. Aborted if the daemon has ended the call; Finish() then says why.
+absl::Status WritePopulation(grpc::ClientWriter<v1::ImportPopulationRequest>& writer,
+                             const v1::Population& population, const AreaFiller& assets, bool dry_run) {
+  constexpr size_t kMessageBytes = 1 << 20;
+  v1::ImportPopulationRequest request;
+  const auto write = [&] {
+    return writer.Write(request) ? absl::OkStatus() : absl::AbortedError("The daemon ended the import.");
+  };
+  request.mutable_start()->set_protocol_version(kProtocolVersion);
+  request.mutable_start()->set_dry_run(dry_run);
+  VIC_RETURN_IF_ERROR(write());
+  VIC_RETURN_IF_ERROR(assets([&](const v1::ImportAreasRequest& piece) {
+    if (piece.has_asset()) {
+      *request.mutable_asset() = piece.asset();
+    } else {
+      request.set_part(piece.part());
+    }
+    return write();
+  }));
+  const std::string bytes = population.SerializeAsString();
+  for (size_t at = 0; at < bytes.size(); at += kMessageBytes) {
+    request.set_population(bytes.substr(at, kMessageBytes));
+    VIC_RETURN_IF_ERROR(write());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals) {
   return Inspect(globals, &Stub::GetInfo);
+}
+
+absl::StatusOr<v1::GetInfoResponse> GetCountedInfo(const Globals& globals) {
+  v1::GetInfoRequest request;
+  request.set_count_instances(true);
+  const auto count = [&](const std::string& address) {
+    // The first call has a deadline, so a suspended daemon is still found out.
+    absl::StatusOr<v1::GetInfoResponse> info = Call(address, &Stub::GetInfo);
+    return info.ok() ? Call(address, &Stub::GetInfo, request, /*patient=*/true) : info;
+  };
+  return WithDaemon(globals, /*create=*/false, count);
 }
 
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals) {
@@ -165,12 +233,7 @@ absl::StatusOr<std::vector<v1::AreaInfo>> ListAreas(const Globals& globals,
   const auto list = [&](const std::string& address) -> absl::StatusOr<std::vector<v1::AreaInfo>> {
     VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
     EditClient daemon(address);
-    if (!request.overlay().empty() && request.overlay() != kBaseOverlay) {
-      // To the daemon, a mistyped name is an overlay without edits.
-      v1::OpenOverlayRequest open;
-      open.set_name(request.overlay());
-      VIC_RETURN_IF_ERROR(daemon.Open(open));
-    }
+    VIC_RETURN_IF_ERROR(CheckOverlayExists(daemon, request.overlay()));
     return daemon.ListAreas(request);
   };
   return WithDaemon(globals, /*create=*/false, list);
@@ -195,6 +258,36 @@ absl::Status WithAreaClient(const Globals& globals, const std::function<absl::St
   return WithDaemon(globals, /*create=*/false, once).status();
 }
 
+absl::StatusOr<v1::ImportPopulationResponse> ReplacePopulation(const Globals& globals,
+                                                               const v1::Population& population,
+                                                               const AreaFiller& assets, bool dry_run) {
+  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportPopulationResponse> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
+    grpc::ClientContext context;
+    v1::Edit::Stub stub(OpenChannel(address));
+    v1::ImportPopulationResponse response;
+    const auto writer = stub.ImportPopulation(&context, &response);
+    const absl::Status written = WritePopulation(*writer, population, assets, dry_run);
+    const absl::Status guard =
+        written.ok() && globals.before_commit ? globals.before_commit() : absl::OkStatus();
+    if (written.ok() && guard.ok()) {
+      v1::ImportPopulationRequest commit;
+      commit.mutable_commit();
+      writer->WriteLast(commit, {});
+    } else {
+      writer->WritesDone();
+    }
+    const absl::Status finished = FromGrpc(writer->Finish());
+    VIC_RETURN_IF_ERROR(guard);
+    if (absl::IsUnavailable(finished))
+      return absl::AbortedError(absl::StrCat("Lost the daemon during the import: ", finished.message()));
+    VIC_RETURN_IF_ERROR(finished);
+    VIC_RETURN_IF_ERROR(written);
+    return response;
+  };
+  return WithDaemon(globals, /*create=*/!dry_run, upload);
+}
+
 absl::Status WithEditClient(const Globals& globals,
                             const std::function<absl::Status(EditClient&, const v1::Attempt&)>& call) {
   v1::Attempt attempt;
@@ -210,20 +303,15 @@ absl::Status WithEditClient(const Globals& globals,
 
 absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,
                          const std::function<absl::Status(const v1::ReadTerrainResponse&)>& take) {
-  const auto read = [&](const std::string& address) -> absl::StatusOr<bool> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
-    grpc::ClientContext context;
-    const auto stub = v1::Edit::NewStub(OpenChannel(address));
-    const auto reader = stub->ReadTerrain(&context, request);
-    absl::Status status;
-    for (v1::ReadTerrainResponse response; status.ok() && reader->Read(&response);) status = take(response);
-    if (!status.ok()) context.TryCancel();
-    status.Update(FromGrpc(reader->Finish()));
-    if (absl::IsUnavailable(status)) return absl::AbortedError("Lost the daemon while reading the terrain.");
-    VIC_RETURN_IF_ERROR(status);
-    return true;
-  };
-  return WithDaemon(globals, /*create=*/false, read).status();
+  return ReadStream(globals, &v1::Edit::Stub::ReadTerrain, request, take, "the terrain");
+}
+
+absl::Status ReadInstances(const Globals& globals, const v1::ReadInstancesRequest& request,
+                           const std::function<absl::Status(const v1::ReadInstancesResponse&)>& take) {
+  VIC_RETURN_IF_ERROR(WithEditClient(globals, [&](EditClient& daemon, const v1::Attempt&) {
+    return CheckOverlayExists(daemon, request.overlay());
+  }));
+  return ReadStream(globals, &v1::Edit::Stub::ReadInstances, request, take, "the instances");
 }
 
 }  // namespace vicinity::cli

@@ -19,6 +19,8 @@
 namespace vicinity::cli {
 
 absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals);
+// With the instances counted, for as long as that takes.
+absl::StatusOr<v1::GetInfoResponse> GetCountedInfo(const Globals& globals);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals);
 // In the Prometheus text format.
 absl::StatusOr<std::string> GetMetrics(const Globals& globals);
@@ -49,12 +51,19 @@ absl::StatusOr<std::optional<v1::Area>> FindArea(const Globals& globals, const s
 // `calls` may have to start again.
 absl::Status WithAreaClient(const Globals& globals, const std::function<absl::Status(AreaClient&)>& calls);
 
+// Creates the world if need be, unless it is a dry run. `assets` writes those that the models need.
+absl::StatusOr<v1::ImportPopulationResponse> ReplacePopulation(const Globals& globals,
+                                                               const v1::Population& population,
+                                                               const AreaFiller& assets, bool dry_run);
+
 // Makes one call. If that has to be made again, it gets the same attempt.
 absl::Status WithEditClient(const Globals& globals,
                             const std::function<absl::Status(EditClient&, const v1::Attempt&)>& call);
 
-// As ReadTerrain in edit.proto. An error from `take` ends the call and is returned.
+// Both are as in edit.proto. An error from `take` ends the call and is returned.
 absl::Status ReadTerrain(const Globals& globals, const v1::ReadTerrainRequest& request,
                          const std::function<absl::Status(const v1::ReadTerrainResponse&)>& take);
+absl::Status ReadInstances(const Globals& globals, const v1::ReadInstancesRequest& request,
+                           const std::function<absl::Status(const v1::ReadInstancesResponse&)>& take);
 
 }  // namespace vicinity::cli

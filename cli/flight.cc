@@ -62,6 +62,12 @@ double SuitableSpeed(const Terrain& terrain, double seconds) {
   return std::min(Path(terrain).length() / seconds, kMostRegionsPerSecond * region_metres);
 }
 
+void Count(const Event& event, Traffic& traffic) {
+  if (event.type == VIC_EVENT_LOAD) ++traffic.loads;
+  if (event.type == VIC_EVENT_UPDATE) ++traffic.updates;
+  if (event.type == VIC_EVENT_UNLOAD) ++traffic.unloads;
+}
+
 class Flight {
  public:
   Flight(Client& client, Viewer& viewer, const Terrain& terrain, FlightLog& log)
@@ -125,10 +131,9 @@ class Flight {
       if (event.type == VIC_EVENT_ERROR) return absl::FailedPreconditionError(event.message);
       if (event.type == VIC_EVENT_OVER_BUDGET && std::exchange(over_budget_, event.message).empty())
         Warn(over_budget_);
-      Traffic& traffic = event.HasObject() ? log_.objects : log_.regions;
-      if (event.type == VIC_EVENT_LOAD) ++traffic.loads;
-      if (event.type == VIC_EVENT_UPDATE) ++traffic.updates;
-      if (event.type == VIC_EVENT_UNLOAD) ++traffic.unloads;
+      if (event.item.kind == VIC_KIND_REGION) Count(event, log_.regions);
+      if (event.item.kind == VIC_KIND_OBJECT) Count(event, log_.objects);
+      if (event.item.kind == VIC_KIND_BATCH) Count(event, log_.batches);
     }
     return absl::OkStatus();
   }

@@ -38,6 +38,7 @@ struct FlightLog {
   Stats stats{};
   Traffic regions;
   Traffic objects;
+  Traffic batches;
   uint64_t decoded_bytes = 0;  // Of regions.
 };
 

@@ -13,8 +13,8 @@ struct Globals {
   std::string world;
   std::string address;
   bool json = false;
-  // If set, ReplaceTerrain(), AddObjects() and ChangeAreas() call it once all has been read. An error leaves
-  // the world as it was.
+  // If set, the imports of daemon_calls.h call it once all has been read. An error leaves the world as it
+  // was.
   std::function<absl::Status()> before_commit;
 
   // A usage error unless exactly one of `world` and `address` is given, and well formed.

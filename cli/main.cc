@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
   cli::AddApply(program, globals, hand_over);
   vicinity::Command exports = cli::AddExport(program, globals, hand_over);
   cli::AddExportScene(exports, globals, hand_over);
+  cli::AddExportInstances(exports, globals);
   cli::AddGenerate(program, globals);
   cli::AddOverlay(program, globals);
   cli::AddInfo(program, globals);

@@ -31,6 +31,7 @@ absl::Status WriteTerrain(Writer& writer, const Grid& grid, const std::vector<La
   request.mutable_start()->set_protocol_version(kProtocolVersion);
   request.mutable_start()->set_force(options.force);
   request.mutable_start()->set_source(options.source);
+  if (options.georeference) *request.mutable_start()->mutable_georeference() = *options.georeference;
   *request.mutable_start()->mutable_grid() = ToProto(grid);
   for (const LayerSpec& layer : layers) *request.mutable_start()->add_layers() = ToProto(layer);
   if (!writer.Write(request)) return absl::OkStatus();

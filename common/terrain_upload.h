@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,6 +28,7 @@ struct UploadOptions {
   // As in ImportStart.
   bool force = false;
   std::string source;
+  std::optional<v1::Georeference> georeference;
 };
 
 // Replaces the terrain of the daemon at `address` through the Edit service, all or nothing. Asks for the

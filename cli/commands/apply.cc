@@ -20,7 +20,15 @@ void AddApply(Command& program, const Globals& globals,
                                        "  [[area]]    # the options of `import scene`\n"
                                        "  name = \"inn\"\n"
                                        "  file = \"inn.glb\"\n"
-                                       "  position = [10, 0, 5]");
+                                       "  position = [10, 0, 5]\n"
+                                       "  [[model]]\n"
+                                       "  name = \"pine\"\n"
+                                       "  file = \"pine.glb\"\n"
+                                       "  [[scatter]] # or [[district]], with preset = \"town\"\n"
+                                       "  name = \"forest\"\n"
+                                       "  models = [\"pine\"]\n"
+                                       "  polygon = [[0, 0], [900, 0], [900, 700]]\n"
+                                       "  density = 0.01");
   command.Option("RECIPE", "PATH", options->recipe, "A TOML file; the paths in it start from its folder");
   command.Require("RECIPE");
   command.Flag("--watch", options->watch, "Apply again whenever the recipe or a source is saved");

@@ -25,6 +25,7 @@ void AddImportScene(Command& import, const Globals& globals,
                     const std::function<absl::Status(const SceneOptions&)>& import_scene);
 void AddExportScene(Command& parent, const Globals& globals,
                     const std::function<absl::Status(const SceneExportOptions&)>& export_scene);
+void AddExportInstances(Command& parent, const Globals& globals);
 void AddImportAsset(Command& import, const Globals& globals);
 void AddRemove(Command& program, const Globals& globals);
 void AddAreas(Command& program, const Globals& globals);

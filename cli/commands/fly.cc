@@ -45,6 +45,8 @@ Json FlightJson(const FlightLog& log, const Memory& memory) {
                        {"unloads", log.regions.unloads},
                        {"object_loads", log.objects.loads},
                        {"object_unloads", log.objects.unloads},
+                       {"batch_loads", log.batches.loads},
+                       {"batch_unloads", log.batches.unloads},
                        {"received_bytes", log.stats.received_bytes},
                        {"decoded_bytes", log.decoded_bytes},
                        {"region_slots", log.stats.region_slots},
@@ -70,6 +72,10 @@ std::string FlightText(const FlightLog& log, const Memory& memory) {
     text += Field("Objects",
                   absl::StrFormat("%s, %s; %d resident at the end", FormatCount(log.objects.loads, "load"),
                                   FormatCount(log.objects.unloads, "unload"), stats.resident_objects));
+  }
+  if (log.batches.loads > 0) {
+    text += Field("Batches", absl::StrFormat("%s, %s", FormatCount(log.batches.loads, "load"),
+                                             FormatCount(log.batches.unloads, "unload")));
   }
   text += Field("Frames", absl::StrFormat("%d at 60 Hz; %d not ready, %d without ground", log.frames,
                                           log.frames_not_ready, log.frames_without_ground));

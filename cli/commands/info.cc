@@ -3,6 +3,7 @@
 #include "cli/commands/commands.h"
 #include "cli/daemon_calls.h"
 #include "cli/output.h"
+#include "cli/population_report.h"
 #include "cli/terrain_report.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -46,18 +47,18 @@ std::string AreasText(const std::vector<v1::AreaInfo>& areas) {
 }
 
 absl::Status ShowInfo(const Globals& globals) {
-  VIC_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, GetInfo(globals));
+  VIC_ASSIGN_OR_RETURN(const v1::GetInfoResponse info, GetCountedInfo(globals));
   if (info.has_terrain()) VIC_RETURN_IF_ERROR(ValidateTerrain(info.terrain()));
   v1::ListAreasRequest request;
   request.set_measure(true);
   VIC_ASSIGN_OR_RETURN(const std::vector<v1::AreaInfo> areas, ListAreas(globals, request));
   if (globals.json) {
-    return Print(Json::Object({{"terrain", info.has_terrain() ? TerrainJson(info.terrain()) : nullptr},
-                               {"areas", AreasJson(areas)},
-                               {"objects", info.objects()},
-                               {"instances", 0},
-                               {"format_version", info.format_version()}})
-                     .Line());
+    Json json = Json::Object({{"terrain", info.has_terrain() ? TerrainJson(info.terrain()) : nullptr},
+                              {"areas", AreasJson(areas)},
+                              {"objects", info.objects()},
+                              {"format_version", info.format_version()}});
+    json.SetAll(PopulationJson(info.population()));
+    return Print(json.Line());
   }
   return Print(
       Field("World", absl::StrCat(globals.target(), " (format ", info.format_version(), ")")) +
@@ -65,7 +66,8 @@ absl::Status ShowInfo(const Globals& globals) {
            ? TerrainText(info.terrain())
            : Field("Terrain", "none; add some with `vicinity import terrain` or `vicinity generate`")) +
       Field("Areas", AreasText(areas)) +
-      Field("Objects", info.objects() == 0 ? "none" : absl::StrCat(info.objects())));
+      Field("Objects", info.objects() == 0 ? "none" : absl::StrCat(info.objects())) +
+      PopulationText(info.population()));
 }
 
 }  // namespace

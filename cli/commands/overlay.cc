@@ -43,10 +43,10 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
     return absl::OkStatus();
   }));
   Json overlays = Json::Array();
-  std::string text = list.overlays().empty()
-                         ? "There are no overlays."
-                         : absl::StrFormat("%-19s  %14s  %14s  %12s  %7s  Name", "Modified", "Edited samples",
-                                           "Edited objects", "Edited areas", "Clients");
+  std::string text = list.overlays().empty() ? "There are no overlays."
+                                             : absl::StrFormat("%-19s  %14s  %14s  %12s  %16s  %7s  Name",
+                                                               "Modified", "Edited samples", "Edited objects",
+                                                               "Edited areas", "Edited instances", "Clients");
   for (const v1::Overlay& overlay : list.overlays()) {
     const absl::Time modified = absl::FromUnixSeconds(overlay.modified());
     overlays.Append(
@@ -56,11 +56,12 @@ absl::Status List(const Globals& globals, const Arguments& arguments) {
                       {"edited_samples", overlay.edited_samples()},
                       {"edited_objects", overlay.edited_objects()},
                       {"edited_areas", overlay.edited_areas()},
+                      {"edited_instances", overlay.edited_instances()},
                       {"clients", overlay.clients()}}));
-    absl::StrAppendFormat(&text, "\n%s  %14d  %14d  %12d  %7d  %s",
+    absl::StrAppendFormat(&text, "\n%s  %14d  %14d  %12d  %16d  %7d  %s",
                           absl::FormatTime("%Y-%m-%d %H:%M:%S", modified, absl::LocalTimeZone()),
                           overlay.edited_samples(), overlay.edited_objects(), overlay.edited_areas(),
-                          overlay.clients(), PlainText(overlay.name()));
+                          overlay.edited_instances(), overlay.clients(), PlainText(overlay.name()));
   }
   return Report(globals, Json::Object({{"overlays", overlays}}), text);
 }
@@ -69,11 +70,11 @@ std::string ChangesText(const v1::CommitOverlayResponse& response) {
   std::vector<std::string> parts;
   for (const auto& [count, noun] :
        {std::pair(response.changed_regions(), "region"), std::pair(response.changed_objects(), "object"),
-        std::pair(response.changed_areas(), "area")}) {
+        std::pair(response.changed_areas(), "area"), std::pair(response.changed_instances(), "instance")}) {
     if (count > 0) parts.push_back(FormatCount(count, noun));
   }
-  if (parts.size() == 3) return absl::StrCat(parts[0], ", ", parts[1], " and ", parts[2]);
-  return parts.empty() ? FormatCount(0, "region") : absl::StrJoin(parts, " and ");
+  if (parts.size() < 2) return parts.empty() ? FormatCount(0, "region") : parts[0];
+  return absl::StrCat(absl::StrJoin(parts.begin(), parts.end() - 1, ", "), " and ", parts.back());
 }
 
 absl::Status Commit(const Globals& globals, const Arguments& arguments) {
@@ -93,6 +94,7 @@ absl::Status Commit(const Globals& globals, const Arguments& arguments) {
                     {"changed_regions", response.changed_regions()},
                     {"changed_objects", response.changed_objects()},
                     {"changed_areas", response.changed_areas()},
+                    {"changed_instances", response.changed_instances()},
                     {"extended", response.extended()}}),
       absl::StrCat("Committed ", OverlayName(arguments.name), ", which changed ", ChangesText(response),
                    " of the base", response.extended() ? " and extended it." : "."));

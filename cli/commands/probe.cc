@@ -18,10 +18,11 @@ Lines:
   at X Y Z          Place the viewer, at rest
   velocity X Y Z    Tell the SDK how it moves, in metres a second
   leave             Remove it
-  set NAME VALUE    Of the viewer: distance, shape, levels, hysteresis, required-radius, lookahead
+  set NAME VALUE    Of the viewer: distance, shape, levels, hysteresis, required-radius, lookahead,
+                    lod-scale, lod-interval, lod-hysteresis
                     Of its objects: interest (all, sensor or chunk), radius, dimensions, tags, without-tags
                     Of the client: slots, object-slots, object-bytes, streaming, mode, ram-bytes,
-                    concurrent-loads, loads-per-poll
+                    concurrent-loads, loads-per-poll, batch-slots, batch-bytes
   settle            Poll until nothing is pending
   height X Z        The ground there, from resident regions
   ready             Whether what the viewer requires is resident
@@ -35,6 +36,10 @@ Lines:
   move ID X Y Z     A frequent move, which `flush` makes durable
   claim ID          Hold it wherever it is, until `release ID`
   object ID         Its fields and holders, if it is resident
+  instances         How many the shown batches hold, by LOD
+  fell ID X Z       Remove the instance that stands there, until `restore ID`. Ids are hex, as exported
+  plant ID MODEL X Y Z
+                    Put an instance; Y may be `ground`
   overlay NAME      Switch to an overlay, which is created if need be)";
 
 // A carriage return ends a line too, so CRLF reads as a line and a blank one. False at the end of the input.

@@ -50,6 +50,8 @@ Json StatusJson(const v1::GetStatusResponse& status) {
                        {"memory_bytes", status.memory_bytes()},
                        {"cache_bytes", status.cache_bytes()},
                        {"cache_capacity_bytes", status.cache_capacity_bytes()},
+                       {"batch_cache_bytes", status.batch_cache_bytes()},
+                       {"batches_baked", status.batches_baked()},
                        {"objects_in_memory", status.objects_in_memory()},
                        {"chunks_in_memory", status.chunks_in_memory()},
                        {"clients", clients}});
@@ -85,6 +87,8 @@ std::string StatusText(const v1::GetStatusResponse& status) {
   text += Field("Memory", FormatBytes(status.memory_bytes()));
   text += Field("Cache", absl::StrCat(FormatBytes(status.cache_bytes()), " of ",
                                       FormatBytes(status.cache_capacity_bytes())));
+  text += Field("Batches", absl::StrCat(FormatBytes(status.batch_cache_bytes()), " cached, ",
+                                        status.batches_baked(), " baked"));
   text += Field("Objects", absl::StrCat(status.objects_in_memory(), " in memory, in ",
                                         FormatCount(status.chunks_in_memory(), "chunk")));
   text += Field("Clients", absl::StrCat(status.clients_size()));

@@ -141,6 +141,20 @@ GroundScale MeasureGround(const Placement& placement, glm::i64vec2 size) {
   return result;
 }
 
+Placement PlaceSamples(const Placement& placement, glm::i64vec2 size, glm::i64vec2 first, bool flip_rows) {
+  const Frame frame = FrameOf(placement, size);
+  const Orientation orientation = OrientationOf(placement);
+  const glm::dvec2 column = orientation.east_first ? -frame.column : frame.column;
+  const glm::dvec2 row = orientation.south_first != flip_rows ? -frame.row : frame.row;
+  const glm::dvec2 middle = glm::dvec2(first) + (glm::dvec2(size) - 1.0) / 2.0;
+  const glm::dvec2 start = frame.centre - middle.x * column - middle.y * row;
+  Placement samples = {{start.x, column.x, row.x, start.y, column.y, row.y}, placement.system};
+  const System system = Parse(placement.system);
+  if (system == nullptr && LooksLikeDegrees(frame)) samples.system = Wgs84();
+  if (system != nullptr && OSRIsLocal(system.get()) != 0) samples.system.clear();
+  return samples;
+}
+
 std::string Wgs84() { return SRS_WKT_WGS84_LAT_LONG; }
 
 bool AreSameSystem(const std::string& first, const std::string& second) {

@@ -28,6 +28,10 @@ struct GroundScale {
 // Where a map's units are not ground distances, the spacing is that at the centre of `size` samples.
 GroundScale MeasureGround(const Placement& placement, glm::i64vec2 size);
 
+// The same map, but with `transform` giving the centre of the terrain's sample (i, j), once a raster of
+// `size` has been turned as an import turns it and starts at `first`. A local system counts as none.
+Placement PlaceSamples(const Placement& placement, glm::i64vec2 size, glm::i64vec2 first, bool flip_rows);
+
 // Coordinate systems, as in Placement. Their vertical parts are ignored.
 std::string Wgs84();
 bool AreSameSystem(const std::string& first, const std::string& second);

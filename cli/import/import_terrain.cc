@@ -1,13 +1,16 @@
 #include "cli/import/import_terrain.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <functional>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "cli/daemon_calls.h"
 #include "cli/import/formats/file_checks.h"
+#include "cli/import/georeference.h"
 #include "cli/import/heightmap_source.h"
 #include "cli/import/layer_source.h"
 #include "cli/import/region_cutter.h"
@@ -19,12 +22,14 @@
 #include "common/world_folder.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {
 
 // Each is visited, even if it is empty.
 constexpr int64_t kMostRegions = 1 << 26;
+constexpr size_t kMostSystemBytes = 64 << 10;
 
 absl::StatusOr<std::vector<std::string>> ExpandFolders(const TerrainOptions& options) {
   const auto is_layer = [&](const std::string& path) {
@@ -69,6 +74,19 @@ absl::StatusOr<TerrainSource> OpenSource(const TerrainOptions& options) {
   return source;
 }
 
+// Nothing if the files have none, or one that makes no sense.
+std::optional<v1::Georeference> GeoreferenceOf(const TerrainSource& source, const TerrainOptions& options) {
+  if (!source.placement) return std::nullopt;
+  const auto [t, system] =
+      PlaceSamples(*source.placement, source.grid.size, source.grid.first, options.flip_rows);
+  if (!std::isfinite(t[0] + t[3]) || !std::isnormal(t[1] * t[5] - t[2] * t[4])) return std::nullopt;
+  v1::Georeference georeference;
+  if (system.size() <= kMostSystemBytes)
+    georeference.set_crs(PlainText(absl::StrReplaceAll(system, {{"\n", " "}})));
+  georeference.mutable_transform()->Add(t.begin(), t.end());
+  return georeference;
+}
+
 // As the daemon will describe it.
 v1::Terrain Foretell(const TerrainSource& source, const Survey& survey) {
   v1::Terrain terrain;
@@ -84,9 +102,9 @@ v1::Terrain Foretell(const TerrainSource& source, const Survey& survey) {
 absl::StatusOr<v1::ImportTerrainResponse> Store(const Globals& globals, const TerrainSource& source,
                                                 const TerrainOptions& options) {
   RegionCutter cutter(source);
-  return ReplaceTerrain(
-      globals, source.grid, source.layers, std::bind_front(&RegionCutter::Cut, &cutter),
-      {source.high_z_first ? RowOrder::kHighZFirst : RowOrder::kLowZFirst, options.force, options.source});
+  return ReplaceTerrain(globals, source.grid, source.layers, std::bind_front(&RegionCutter::Cut, &cutter),
+                        {source.high_z_first ? RowOrder::kHighZFirst : RowOrder::kLowZFirst, options.force,
+                         options.source, GeoreferenceOf(source, options)});
 }
 
 void AddFindings(const Grid& grid, const Survey& survey, ImportReport& report) {
@@ -111,6 +129,16 @@ std::vector<std::string> SourceFiles(const TerrainOptions& options) {
   }
   for (const LayerFile& layer : options.layers) paths.push_back(layer.file);
   return WithSidecars(paths);
+}
+
+absl::StatusOr<v1::Terrain> OutlineTerrain(const TerrainOptions& options) {
+  VIC_RETURN_IF_ERROR(CheckTerrainOptions(options));
+  VIC_ASSIGN_OR_RETURN(const TerrainSource source, OpenSource(options));
+  v1::Terrain terrain;
+  *terrain.mutable_grid() = ToProto(source.grid);
+  if (const auto georeference = GeoreferenceOf(source, options))
+    *terrain.mutable_georeference() = *georeference;
+  return terrain;
 }
 
 absl::StatusOr<ImportReport> ImportTerrain(const Globals& globals, const TerrainOptions& options) {

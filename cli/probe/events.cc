@@ -17,6 +17,7 @@ const char* KindOf(const Event& event) {
 Json IdOf(const Event& event) {
   if (event.item.kind != VIC_KIND_REGION && event.type == VIC_EVENT_ERROR) return nullptr;
   if (event.item.kind == VIC_KIND_ASSET) return HexId(event.id);
+  if (event.item.kind == VIC_KIND_BATCH && *event.name == '\0') return HexId(event.id);
   if (event.item.kind != VIC_KIND_REGION) return event.name;
   return absl::StrCat(event.region.level, "/", event.region.x, "/", event.region.z);
 }
@@ -85,6 +86,15 @@ Json EventJson(const Event& event, const std::string& viewer) {
     default:
       return Json::Object({{"event", "unknown"}, {"type", event.type}});
   }
+}
+
+Json BatchJson(const Batch& batch) {
+  if (!batch || batch.stand_in()) return Json::Object();
+  return Json::Object({{"lod", batch.lod},
+                       {"instances", batch.instance_count},
+                       {"merged", batch.merged()},
+                       {"position", VectorJson(batch.position)},
+                       {"bytes", batch.data_size}});
 }
 
 }  // namespace vicinity::cli

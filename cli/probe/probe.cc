@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "cli/probe/events.h"
@@ -38,6 +39,7 @@ absl::Status Probe::Connect(const Globals& globals, const std::string& overlay) 
                                               [this](const Event& event) { Record(event); }));
   Settings settings = client_->settings();
   settings.area_slots = kAreaSlots;
+  settings.batch_slots = kBatchSlots;
   VIC_RETURN_IF_ERROR(FromSdk(client_->Set(settings)));
   return Flush();
 }
@@ -89,7 +91,11 @@ Probe::Reply Probe::Dispatch(const std::string& name, Arguments arguments) {
                                                       {"group NAME on|off", &Probe::SetGroup},
                                                       {"move-area AREA X Y Z", &Probe::MoveArea},
                                                       {"area AREA", &Probe::ShowArea, true},
-                                                      {"areas", &Probe::ShowAreas}});
+                                                      {"areas", &Probe::ShowAreas},
+                                                      {"fell ID X Z", &Probe::Fell},
+                                                      {"restore ID", &Probe::Restore},
+                                                      {"plant ID MODEL X Y Z", &Probe::Plant},
+                                                      {"instances", &Probe::ShowInstances}});
   std::string names;
   for (const auto& [usage, run, spaced] : kForms) {
     const std::string command(usage.substr(0, usage.find(' ')));
@@ -140,7 +146,8 @@ Probe::Reply Probe::Set(Arguments arguments) {
   NamedViewer& named = viewers_[current_];
   ViewerSetup setup = named.setup;
   Settings of_client = client_->settings();
-  VIC_ASSIGN_OR_RETURN(const SettingOwner owner, ParseSetting(arguments[0], arguments[1], setup, of_client));
+  VIC_ASSIGN_OR_RETURN(const SettingOwner owner, ParseSetting(absl::StrReplaceAll(arguments[0], {{"_", "-"}}),
+                                                              arguments[1], setup, of_client));
   if (owner != SettingOwner::kClient) VIC_RETURN_IF_ERROR(Add(named));
   VIC_RETURN_IF_ERROR(FromSdk(owner == SettingOwner::kClient ? client_->Set(of_client)
                               : owner == SettingOwner::kRule ? named.viewer.SetRule(setup.rule)
@@ -227,7 +234,14 @@ void Probe::Record(const Event& event) {
   }
   if (event.type == VIC_EVENT_CONNECTED) lost_because_.clear();
   if (event.type == VIC_EVENT_DISCONNECTED) lost_because_ = event.message;
-  unprinted_ += EventJson(event, NameOf(event.viewer)).Line();
+  Json json = EventJson(event, NameOf(event.viewer));
+  if (event.item.kind == VIC_KIND_BATCH) {
+    if (event.type == VIC_EVENT_SHOW) shown_batches_[event.slot()] = event.item;
+    if (event.type == VIC_EVENT_HIDE) shown_batches_.erase(event.slot());
+    if (event.type == VIC_EVENT_LOAD || event.type == VIC_EVENT_UPDATE)
+      json.SetAll(BatchJson(client_->Batch(event.item)));
+  }
+  unprinted_ += json.Line();
 }
 
 absl::Status Probe::Flush() { return Print(std::exchange(unprinted_, {})); }

@@ -38,6 +38,7 @@ class Probe {
   static constexpr std::chrono::seconds kPatience{30};
   static constexpr uint32_t kObjectSlots = 32768;
   static constexpr uint32_t kAreaSlots = 4096;
+  static constexpr uint32_t kBatchSlots = 32768;
 
   struct NamedViewer {
     ViewerSetup setup;
@@ -81,6 +82,10 @@ class Probe {
   Reply MoveArea(Arguments arguments);
   Reply ShowArea(Arguments arguments);
   Reply ShowAreas(Arguments arguments);
+  Reply Fell(Arguments arguments);
+  Reply Restore(Arguments arguments);
+  Reply Plant(Arguments arguments);
+  Reply ShowInstances(Arguments arguments);
 
   // Fails if there is no such area.
   absl::StatusOr<Area> FetchArea(const std::string& name);
@@ -109,6 +114,7 @@ class Probe {
   std::map<std::string, NamedViewer> viewers_;
   // By index and generation. Removed viewers stay, as events about them are still to come.
   std::map<std::pair<uint32_t, uint32_t>, std::string> names_;
+  std::map<uint32_t, vic_item> shown_batches_;  // By slot.
   std::string current_ = "main";
   std::string unprinted_;
   vic_request awaited_ = 0;

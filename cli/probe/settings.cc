@@ -82,6 +82,9 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "required-radius") return Of(kViewer, set.Amount(viewer.settings.required_radius));
   if (name == "lookahead") return Of(kViewer, set.Amount(viewer.settings.lookahead_seconds));
   if (name == "opens-areas") return Of(kViewer, set.Choice(viewer.settings.opens_areas, {"off", "on"}));
+  if (name == "lod-scale") return Of(kViewer, set.Amount(viewer.settings.lod_scale));
+  if (name == "lod-interval") return Of(kViewer, set.Amount(viewer.settings.lod_interval));
+  if (name == "lod-hysteresis") return Of(kViewer, set.Amount(viewer.settings.lod_hysteresis));
   if (name == "interest") return Of(kRule, set.Choice(viewer.rule.policy, {"sensor", "chunk", "all"}));
   if (name == "radius") return Of(kRule, set.Amount(viewer.rule.radius));
   if (name == "dimensions") return Of(kRule, set.Count(viewer.rule.dimensions));
@@ -92,6 +95,7 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "object-bytes") return Of(kClient, set.Count(client.object_bytes));
   if (name == "area-slots") return Of(kClient, set.Count(client.area_slots));
   if (name == "batch-slots") return Of(kClient, set.Count(client.batch_slots));
+  if (name == "batch-bytes") return Of(kClient, set.Count(client.batch_bytes));
   if (name == "asset-slots") return Of(kClient, set.Count(client.asset_slots));
   if (name == "asset-bytes") return Of(kClient, set.Count(client.asset_bytes));
   if (name == "streaming") return Of(kClient, set.Choice(client.streaming, {"on", "off", "paused"}));
@@ -100,10 +104,10 @@ absl::StatusOr<SettingOwner> ParseSetting(const std::string& name, const std::st
   if (name == "concurrent-loads") return Of(kClient, set.Count(client.concurrent_loads));
   if (name == "loads-per-poll") return Of(kClient, set.Count(client.loads_per_poll));
   return absl::InvalidArgumentError(absl::StrFormat(
-      "Unknown setting \"%s\". The settings are distance, shape, levels, hysteresis, "
-      "required-radius, lookahead, opens-areas, interest, radius, dimensions, tags, without-tags, slots, "
-      "object-slots, object-bytes, area-slots, batch-slots, asset-slots, asset-bytes, streaming, mode, "
-      "ram-bytes, concurrent-loads and loads-per-poll.",
+      "Unknown setting \"%s\". The settings are distance, shape, levels, hysteresis, required-radius, "
+      "lookahead, opens-areas, lod-scale, lod-interval, lod-hysteresis, interest, radius, dimensions, tags, "
+      "without-tags, slots, object-slots, object-bytes, area-slots, batch-slots, batch-bytes, asset-slots, "
+      "asset-bytes, streaming, mode, ram-bytes, concurrent-loads and loads-per-poll.",
       name));
 }
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "cli/recipe/suggestion.h"
+#include "cli/recipe/table_values.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
@@ -24,26 +25,6 @@ absl::Status SetNumbers(const Value& value, std::optional<T> (*convert)(std::spa
   if (!result) return value.Expected(form);
   const T& given = *result;
   target = given;
-  return absl::OkStatus();
-}
-
-absl::Status SetName(const Value& value, std::string& name) {
-  if (value.type != Value::Type::kText) return value.Expected("a name in quotes");
-  name = value.text;
-  const absl::Status valid = ValidateObjectName(name, value.key.c_str());
-  return valid.ok() ? valid : value.place.Error(std::string(valid.message()));
-}
-
-absl::Status SetScene(const Value& value, std::string& scene) {
-  const int64_t index = value.AsWholeNumber().value_or(-1);
-  if (value.type != Value::Type::kText && index < 0)
-    return value.Expected("a scene's name in quotes, or its index");
-  scene = index < 0 ? value.text : absl::StrCat(index);
-  return absl::OkStatus();
-}
-
-absl::Status SetPath(const Value& value, std::string& path) {
-  VIC_ASSIGN_OR_RETURN(path, value.Path());
   return absl::OkStatus();
 }
 

@@ -7,6 +7,7 @@
 #include "cli/areas/store_plan.h"
 #include "cli/daemon_calls.h"
 #include "cli/recipe/area_tables.h"
+#include "cli/recipe/table_values.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 
@@ -14,11 +15,6 @@ namespace vicinity::cli {
 namespace {
 
 constexpr char kOrigin[] = "recipe";
-
-std::span<const Value> TablesOf(const Value* value) {
-  if (value == nullptr) return {};
-  return value->type == Value::Type::kList ? std::span(value->items) : std::span(value, 1);
-}
 
 class AreasStep final : public Step {
  public:
@@ -91,12 +87,12 @@ absl::StatusOr<std::unique_ptr<Step>> MakeAreasStep(const Value& recipe) {
   const Value* areas = recipe.Find("area");
   const Value* attachments = recipe.Find("attachment");
   std::vector<Mark> marks;
-  for (const Value& table : TablesOf(areas)) {
+  for (const Value& table : ItemsOf(areas)) {
     VIC_ASSIGN_OR_RETURN(marks.emplace_back(), ParseAreaTable(table));
   }
   std::vector<AttachedFile> files;
   std::set<std::tuple<ItemKey, std::string, std::string>> taken;
-  for (const Value& table : TablesOf(attachments)) {
+  for (const Value& table : ItemsOf(attachments)) {
     VIC_ASSIGN_OR_RETURN(AttachedFile file, ParseAttachmentTable(table));
     if (!taken.emplace(file.owner, file.tag, file.name()).second) {
       return table.place.Error(absl::StrCat("The ", file.owner_name, " already has a file called ",

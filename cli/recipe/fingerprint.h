@@ -10,7 +10,7 @@ namespace vicinity::cli {
 
 // Raise this whenever the importer makes another terrain of the same files and options, so that `apply`
 // rebuilds the worlds that an older one made.
-inline constexpr int kImporterVersion = 1;
+inline constexpr int kImporterVersion = 2;
 
 // All that decides what an import makes. It is the same wherever the files lie and whatever their dates.
 // Their names count, as those can give a format or a tile's place.

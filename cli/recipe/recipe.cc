@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/recipe/areas_step.h"
 #include "cli/recipe/objects_step.h"
+#include "cli/recipe/population_step.h"
 #include "cli/recipe/suggestion.h"
 #include "cli/recipe/terrain_step.h"
 #include "cli/recipe/toml_file.h"
@@ -19,7 +20,7 @@ namespace {
 struct Table {
   const char* name;
   const char* heading;
-  // Is given a list if the heading has double brackets. Null for the tables of MakeAreasStep().
+  // Is given a list if the heading has double brackets. Null for tables that share a step.
   absl::StatusOr<std::unique_ptr<Step>> (*make_step)(const Value&);
 };
 
@@ -29,6 +30,9 @@ constexpr auto kTables = std::to_array<Table>({
     {"objects", "[[objects]]", MakeObjectsStep},
     {"area", "[[area]]", nullptr},
     {"attachment", "[[attachment]]", nullptr},
+    {"model", "[[model]]", nullptr},
+    {"scatter", "[[scatter]]", nullptr},
+    {"district", "[[district]]", nullptr},
 });
 
 absl::Status UnknownTable(const Value& value) {
@@ -69,6 +73,8 @@ absl::StatusOr<Recipe> Recipe::Read(const std::string& path) {
   }
   VIC_ASSIGN_OR_RETURN(std::unique_ptr<Step> areas, MakeAreasStep(top));
   recipe.steps_.emplace_back("area", std::move(areas));
+  VIC_ASSIGN_OR_RETURN(std::unique_ptr<Step> population, MakePopulationStep(top));
+  recipe.steps_.emplace_back("population", std::move(population));
   return recipe;
 }
 
@@ -85,6 +91,7 @@ Stamps Recipe::Discovered() const {
 }
 
 absl::StatusOr<ApplyReport> Recipe::Apply(const Globals& globals, const ApplyOptions& options) const {
+  for (const auto& [name, step] : steps_) VIC_RETURN_IF_ERROR(step->Prepare(globals, options));
   ApplyReport whole;
   Json tables = Json::Object();
   for (const auto& [name, step] : steps_) {

@@ -26,8 +26,13 @@ class Step {
 
   // Every file or folder whose content or absence matters, going by what the folders hold now. Quick.
   virtual std::vector<std::string> Sources() const = 0;
-  // Those that Apply() has added to them, as they were before it read them.
+  // Those that the calls below have added to them, as they were before they were read.
   virtual Stamps Discovered() const { return {}; }
+
+  // Comes before any step's Apply(), to refuse what it can while nothing has been changed.
+  virtual absl::Status Prepare(const Globals& /*globals*/, const ApplyOptions& /*options*/) const {
+    return absl::OkStatus();
+  }
 
   // Makes that part match, all or nothing, and writes nothing if it does already. A dry run may be given
   // neither a world nor an address.
