@@ -263,6 +263,8 @@ absl::StatusOr<PlacementTable> ParsePlacementTable(const Value& table, const Kno
     if (!valid.ok()) return value.place.Error(std::string(valid.message()));
   }
   if (name == nullptr) return table.place.Error(no_name);
+  // A preset's limit would make a district at a fixed height need ground.
+  if (placement.has_height() && table.Find("slope") == nullptr) placement.clear_slope();
   const std::string subject = PlacementName(placement);
   if (table.Find("models") == nullptr)
     return table.place.Error(absl::StrCat("The ", subject, R"( needs models, as in models = ["pine"].)"));
