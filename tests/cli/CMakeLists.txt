@@ -22,6 +22,10 @@ vicinity_test(cli_recipe_test
   SOURCES apply_test.cc recipe_test.cc watch_test.cc
   LIBRARIES vicinity_cli_test_support vicinity_recipe
   PROGRAMS vicinity_cli vicinityd)
+vicinity_test(cli_population_test
+  SOURCES plot_test.cc population_test.cc
+  LIBRARIES vicinity_cli_test_support
+  PROGRAMS vicinity_cli vicinityd)
 vicinity_test(cli_object_files_test SOURCES object_files_test.cc LIBRARIES vicinity_object_files)
 vicinity_test(cli_objects_test
   SOURCES objects_test.cc

@@ -123,7 +123,7 @@ TEST_F(Commands, InfoDescribesTheTerrain) {
     "terrain": {"width": 65, "depth": 41, "spacing": [2, 50], "origin": [-10, 20], "min": 0, "max": 74,
                 "first": [0, 0], "holes": 0, "region_size": 32, "levels": 2,
                 "layers": [{"name": "height", "type": "float32"}, {"name": "control", "type": "uint32"}]},
-    "areas": [], "objects": 0, "instances": 0, "format_version": 1})"));
+    "areas": [], "objects": 0, "instances": 0, "models": [], "placements": [], "format_version": 1})"));
   EXPECT_THAT(world_.Cli({"info"}).out,
               AllOf(HasSubstr("65 x 41 samples, 128 m x 2.0 km"), HasSubstr("0 to 74 m")));
 }
