@@ -7,7 +7,8 @@ add_subdirectory(bake)
 # Plain logic, free of gRPC, RocksDB and libuv.
 add_library(vicinity_pipeline STATIC
   interest/area_gate.cc interest/area_policy.cc interest/area_trigger.cc interest/attachment_policy.cc
-  interest/stand_in_policy.cc space/area_index.cc space/area_view.cc stream/area_feed.cc stream/area_items.cc
+  interest/stand_in_policy.cc
+  bake/lod_plan.cc interest/batch_policy.cc space/area_index.cc space/area_view.cc stream/area_feed.cc stream/area_items.cc
   interest/claim_interest.cc interest/object_interest.cc interest/policies/all.cc interest/policies/chunk.cc interest/policies/sensor.cc
   interest/rim.cc interest/rule_watch.cc interest/terrain_policy.cc interest/zone.cc
   space/chunk.cc space/chunk_grid.cc space/object_space.cc space/object_state.cc space/tile_table.cc
@@ -22,6 +23,9 @@ add_dependencies(vicinity_records vicinity_messages)
 add_library(vicinity_world STATIC
   areas/area_draft.cc areas/area_import.cc areas/area_merge.cc areas/area_reader.cc areas/area_records.cc
   areas/asset_table.cc
+  areas/asset_intake.cc bake/batch_builder.cc instances/batch_cache.cc instances/instance_draft.cc
+  instances/instance_edits.cc instances/instance_reader.cc instances/instance_view.cc instances/population.cc
+  instances/population_import.cc instances/terrain_ground.cc
   bake/bake_pool.cc bake/pyramid.cc bake/region_samples.cc
   objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
@@ -33,7 +37,7 @@ add_library(vicinity_world STATIC
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
 target_link_libraries(vicinity_world
-  PUBLIC vicinity_pipeline vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
+  PUBLIC vicinity_pipeline vicinity_placers vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
 
 set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
 list(TRANSFORM VICINITY_PROTO_FILES PREPEND ${PROJECT_SOURCE_DIR}/proto/ OUTPUT_VARIABLE proto_paths)
@@ -44,7 +48,7 @@ add_custom_command(
   DEPENDS ${proto_paths})
 
 add_executable(vicinityd
-  server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
+  server/bake_queue.cc server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
   server/main.cc server/metrics.cc server/object_hub.cc server/prefetcher.cc server/reflection.cc
   server/response_writer.cc server/session.cc server/stream_service.cc server/world_source.cc ${descriptors}.inc)
 target_link_libraries(vicinityd PRIVATE

@@ -3,10 +3,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
-#include "daemon/areas/asset_table.h"
 #include "daemon/objects/object_record.h"
 #include "daemon/store/keys.h"
-#include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "proto/convert_area.h"
 #include "proto/convert_asset.h"
@@ -15,11 +13,6 @@
 
 namespace vicinity {
 namespace {
-
-template <typename... Words>
-absl::Status Refuse(const Words&... words) {
-  return absl::InvalidArgumentError(absl::StrCat(words...));
-}
 
 bool Changes(const v1::ImportAreasResponse::Counts& counts) {
   return counts.added() + counts.replaced() + counts.removed() > 0;
@@ -35,38 +28,14 @@ absl::StatusOr<std::unique_ptr<AreaImport>> AreaImport::Start(World& world,
 }
 
 absl::Status AreaImport::Add(v1::ImportAreasRequest request) {
-  if (request.has_part()) return AddPart(std::move(*request.mutable_part()));
-  if (request.has_asset()) return AddAsset(std::move(*request.mutable_asset()));
-  if (!request.has_areas()) return Refuse("Only `part`, `asset`, `areas` and `commit` may follow `start`.");
+  if (request.has_part()) return assets_.AddPart(std::move(*request.mutable_part()));
+  if (request.has_asset()) return assets_.AddAsset(std::move(*request.mutable_asset()));
+  if (!request.has_areas())
+    return RefuseImport("Only `part`, `asset`, `areas` and `commit` may follow `start`.");
   v1::ImportedAreas& areas = *request.mutable_areas();
   for (v1::Area& area : *areas.mutable_areas()) VIC_RETURN_IF_ERROR(AddArea(std::move(area)));
   for (v1::Object& object : *areas.mutable_objects()) VIC_RETURN_IF_ERROR(AddObject(std::move(object)));
   attachments_.insert(attachments_.end(), areas.attachments().begin(), areas.attachments().end());
-  return absl::OkStatus();
-}
-
-absl::Status AreaImport::AddPart(std::string encoded) {
-  const absl::StatusOr<std::string> data = DecodeAssetPart(encoded);
-  if (!data.ok()) return Refuse(data.status().message());
-  const ContentHash hash = HashContent(encoded);
-  parts_[hash] = {static_cast<uint32_t>(encoded.size()), data->size()};
-  return content_.start.dry_run() ? absl::OkStatus() : payloads_.Add(hash, std::move(encoded));
-}
-
-absl::Status AreaImport::AddAsset(v1::Asset asset) {
-  VIC_RETURN_IF_ERROR(ValidateAsset(asset));
-  store::AssetRecord record;
-  for (uint64_t left = asset.size(); const ContentHash& hash : SplitHashes(asset.parts())) {
-    const auto part = parts_.find(hash);
-    if (part == parts_.end() || part->second.bytes != std::min<uint64_t>(left, kAssetPartBytes))
-      return Refuse("A part of the asset \"", asset.name(),
-                    "\" has not come before it, or has the wrong size.");
-    record.add_payload_sizes(part->second.stored_bytes);
-    left -= part->second.bytes;
-  }
-  const ItemKey key = AssetKey(asset);
-  *record.mutable_asset() = std::move(asset);
-  assets_[key] = std::move(record);
   return absl::OkStatus();
 }
 
@@ -80,7 +49,7 @@ absl::Status AreaImport::AddArea(v1::Area area) {
   const std::string name = area.name();
   return content_.areas.try_emplace(name, std::move(area)).second
              ? absl::OkStatus()
-             : Refuse("The ", AreaName(name), " comes twice.");
+             : RefuseImport("The ", AreaName(name), " comes twice.");
 }
 
 absl::Status AreaImport::AddObject(v1::Object object) {
@@ -90,13 +59,13 @@ absl::Status AreaImport::AddObject(v1::Object object) {
   if (object.has_node()) object.mutable_node()->set_imported(true);
   const auto found = content_.areas.find(object.area());
   if (found == content_.areas.end() || !found->second.error().empty())
-    return Refuse("The ", ObjectName(object.id()),
-                  " is of no area that has come before it without an error.");
+    return RefuseImport("The ", ObjectName(object.id()),
+                        " is of no area that has come before it without an error.");
   v1::Area& area = found->second;
   const size_t count = ++counts_[area.name()];
   if (count > kMaxAreaObjects)
-    return Refuse("The ", AreaName(area.name()), " has more than ", kMaxAreaObjects,
-                  " objects, which is the limit. Split it into several.");
+    return RefuseImport("The ", AreaName(area.name()), " has more than ", kMaxAreaObjects,
+                        " objects, which is the limit. Split it into several.");
   const ObjectBody body = {.radius = object.radius(), .half_extents = FromProto(object.half_extents())};
   const Box bounds = body.BoundsAt(FromProto(object.pose()))
                          .Union(count == 1 ? Box{} : Box{FromProto(area.min()), FromProto(area.max())});
@@ -105,32 +74,18 @@ absl::Status AreaImport::AddObject(v1::Object object) {
   const ItemKey key = ObjectKey(object.id());
   const auto [place, added] = content_.objects.try_emplace(key, std::move(object));
   if (added) return absl::OkStatus();
-  return Refuse("The ", ObjectName(place->second.id()), " comes twice: in ", AreaName(place->second.area()),
-                " and in ", AreaName(area.name()), ".");
-}
-
-absl::StatusOr<v1::Asset> AreaImport::Need(const v1::ItemKey& key, const std::string& user) const {
-  if (const auto found = assets_.find(FromProto(key)); found != assets_.end()) return found->second.asset();
-  VIC_ASSIGN_OR_RETURN(std::optional<v1::Asset> stored, FindAsset(world_.store(), FromProto(key)));
-  if (stored && key.kind() == v1::KIND_ASSET) return *std::move(stored);
-  return Refuse("The ", user, " names an asset that has not come, and that the world does not have.");
+  return RefuseImport("The ", ObjectName(place->second.id()), " comes twice: in ",
+                      AreaName(place->second.area()), " and in ", AreaName(area.name()), ".");
 }
 
 absl::Status AreaImport::CheckAssets() {
   absl::flat_hash_set<ItemKey> meshes;
   const auto need_mesh = [&](const v1::ItemKey& key, const std::string& user) -> absl::Status {
     if (!meshes.insert(FromProto(key)).second) return absl::OkStatus();
-    VIC_ASSIGN_OR_RETURN(const v1::Asset asset, Need(key, user));
-    return asset.has_mesh() ? absl::OkStatus() : Refuse("The ", user, " names an asset that is not a mesh.");
+    VIC_ASSIGN_OR_RETURN(const v1::Asset asset, assets_.Need(key, user));
+    return asset.has_mesh() ? absl::OkStatus()
+                            : RefuseImport("The ", user, " names an asset that is not a mesh.");
   };
-  for (const auto& [key, record] : assets_) {
-    const std::string user = "asset \"" + record.asset().name() + "\"";
-    for (const ItemKey& dependency : DependenciesOf(record.asset())) {
-      VIC_ASSIGN_OR_RETURN(const v1::Asset needed, Need(ToProto(dependency), user));
-      if (record.asset().has_mesh() ? !needed.has_material() : !needed.has_texture())
-        return Refuse("The ", user, " names an asset of the wrong form.");
-    }
-  }
   for (const auto& [name, area] : content_.areas) {
     if (area.has_stand_in()) VIC_RETURN_IF_ERROR(need_mesh(area.stand_in(), AreaName(name)));
   }
@@ -139,20 +94,20 @@ absl::Status AreaImport::CheckAssets() {
       VIC_RETURN_IF_ERROR(need_mesh(object.node().mesh(), ObjectName(object.id())));
   }
   for (v1::Attachment& attachment : attachments_) {
-    VIC_ASSIGN_OR_RETURN(const v1::Asset asset, Need(attachment.asset(), "attachment"));
+    VIC_ASSIGN_OR_RETURN(const v1::Asset asset, assets_.Need(attachment.asset(), "attachment"));
     const ItemKey owner = FromProto(attachment.owner());
     const bool fits =
         owner.kind == ItemKind::kRegion
             ? FromProto(asset.region()) == owner
             : (owner.kind == ItemKind::kArea || owner.kind == ItemKind::kObject) && !asset.has_region();
     if (!fits || asset.tag() == kRenderTag)
-      return Refuse("The asset \"", asset.name(),
-                    "\" must be a file, and be attached to an area, an object or its own region.");
+      return RefuseImport("The asset \"", asset.name(),
+                          "\" must be a file, and be attached to an area, an object or its own region.");
     attachment.set_tag(asset.tag());
     attachment.set_name(asset.name());
     if (!content_.attachments.try_emplace(AttachmentKey(owner, asset.tag(), asset.name()), attachment).second)
-      return Refuse("The asset \"", asset.name(), "\" is attached to one ", KindName(owner.kind),
-                    " twice with the tag \"", asset.tag(), "\".");
+      return RefuseImport("The asset \"", asset.name(), "\" is attached to one ", KindName(owner.kind),
+                          " twice with the tag \"", asset.tag(), "\".");
   }
   return absl::OkStatus();
 }
@@ -168,15 +123,12 @@ absl::StatusOr<v1::ImportAreasResponse> AreaImport::Commit(const std::function<b
   v1::ImportAreasResponse response;
   VIC_RETURN_IF_ERROR(MergeAreas(content_, world_.store(), *base->catalog(), objects.Table(kBaseOverlay),
                                  stamp, transaction.batch, response));
-  for (const auto& [key, record] : assets_) {
-    if (FindAsset(world_.store(), key).value_or(std::nullopt)) continue;
-    transaction.batch.Put(AssetRecordKey(key), record.SerializeAsString());
-    response.set_new_assets(response.new_assets() + 1);
-    response.set_new_asset_bytes(response.new_asset_bytes() + record.asset().size());
-  }
+  VIC_ASSIGN_OR_RETURN(const AssetIntake::Added added, assets_.PutRecords(transaction.batch));
+  response.set_new_assets(added.count);
+  response.set_new_asset_bytes(added.bytes);
   if (content_.start.dry_run()) return response;
   if (cancelled()) return absl::CancelledError("The import was cancelled, so no area has changed.");
-  VIC_RETURN_IF_ERROR(payloads_.Finish());
+  VIC_RETURN_IF_ERROR(assets_.StoreData());
   // A forced import also makes the world forget that what matches it was edited.
   if (!Changes(response.areas()) && !Changes(response.objects()) && !Changes(response.attachments()) &&
       response.new_assets() == 0 && !content_.start.force())

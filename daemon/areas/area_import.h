@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "daemon/areas/area_merge.h"
-#include "daemon/store/payload_stage.h"
+#include "daemon/areas/asset_intake.h"
 #include "daemon/world/world.h"
 #include "vicinity/store/records.pb.h"
 
@@ -24,28 +24,17 @@ class AreaImport {
   absl::StatusOr<v1::ImportAreasResponse> Commit(const std::function<bool()>& cancelled);
 
  private:
-  struct Part {
-    uint32_t stored_bytes = 0;
-    size_t bytes = 0;
-  };
-
   AreaImport(World& world, std::unique_lock<std::timed_mutex> lock, const v1::ImportAreasStart& start)
-      : world_(world), lock_(std::move(lock)), content_{.start = start} {}
+      : world_(world), lock_(std::move(lock)), assets_(world, start.dry_run()), content_{.start = start} {}
 
-  absl::Status AddPart(std::string encoded);
-  absl::Status AddAsset(v1::Asset asset);
   absl::Status AddArea(v1::Area area);
   absl::Status AddObject(v1::Object object);
-  // With the write mutex, as assets that have not come may be swept.
-  absl::StatusOr<v1::Asset> Need(const v1::ItemKey& key, const std::string& user) const;
+  // With the write mutex.
   absl::Status CheckAssets();
 
   World& world_;
   const std::unique_lock<std::timed_mutex> lock_;
-  const std::shared_ptr<void> no_collection_ = world_.collector().Pause();
-  PayloadStage payloads_{world_.store()};
-  absl::flat_hash_map<ContentHash, Part> parts_;
-  std::map<ItemKey, store::AssetRecord> assets_;
+  AssetIntake assets_;
   std::vector<v1::Attachment> attachments_;
   absl::flat_hash_map<std::string, size_t> counts_;  // Of each area's objects.
   ImportedContent content_;

@@ -6,6 +6,7 @@
 #include "daemon/store/keys.h"
 #include "daemon/world/world.h"
 #include "proto/asset_codec.h"
+#include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/status_macros.h"
 #include "vicinity/store/records.pb.h"
@@ -98,6 +99,11 @@ absl::Status SweepAssets(World& world) {
   }
   for (const auto& [owner, attached] : base->catalog()->attachments()) {
     for (const Attached& each : attached) used.push_back(each.asset);
+  }
+  const std::shared_ptr<const Population> population = world.population();
+  VIC_RETURN_IF_ERROR(population->error());
+  for (const v1::Model& model : population->message().models()) {
+    for (const v1::Lod& lod : model.lods()) used.push_back(FromProto(lod.mesh()));
   }
   while (!used.empty()) {
     const auto node = unused.extract(used.back());

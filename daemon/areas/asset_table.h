@@ -20,7 +20,8 @@ Lookup DescribeAsset(const Store& store, const ItemKey& key);
 absl::Status ReadAssetData(const Store& store, const v1::Asset& asset,
                            absl::FunctionRef<absl::Status(std::string)> take);
 
-// Deletes those that no mark, attachment or object leads to, in the base or any overlay. Edits wait for it.
+// Deletes those that no mark, attachment, model or object leads to, in the base or any overlay. Edits wait
+// for it.
 absl::Status SweepAssets(World& world);
 
 }  // namespace vicinity

@@ -113,6 +113,9 @@ class Daemon {
     status.set_world(PlainText(options_.folder.string()));
     status.set_cache_bytes(cache.bytes);
     status.set_cache_capacity_bytes(cache.capacity_bytes);
+    const BatchCache::Stats batches = batches_.stats();
+    status.set_batch_cache_bytes(batches.bytes);
+    status.set_batches_baked(batches.baked);
     status.set_memory_bytes(os::ResidentMemoryBytes());
     loop_.Call([&] {
       status.set_address(PlainText(address_));
@@ -172,13 +175,21 @@ class Daemon {
   World& world_;
   uint64_t cache_capacity_ = options_.cache_bytes;
   PayloadCache cache_{world_.store(), cache_capacity_};
+  BatchCache batches_{world_.store(), options_.batch_cache_bytes};
   Loop loop_{[this](std::chrono::duration<double> lag) { metrics_.ObserveLoopLag(lag); }};
   Metrics metrics_{[this] { return TakeSnapshot(); }};
   Upkeep upkeep_{world_, options_.scratch_lease, options_.page_out};
   ObjectHub hub_{loop_, world_.objects(), options_.page_out};
   Baker baker_;
-  const Services services_{
-      loop_, baker_, hub_, world_, cache_, metrics_, options_.on_demand, [this] { ActivityChanged(); }};
+  const Services services_{loop_,
+                           baker_,
+                           hub_,
+                           world_,
+                           cache_,
+                           batches_,
+                           metrics_,
+                           options_.on_demand,
+                           [this] { ActivityChanged(); }};
   std::vector<std::unique_ptr<grpc::Service>> requests_;
   std::unique_ptr<StreamService> streams_;
   std::unique_ptr<grpc::Server> server_;

@@ -17,6 +17,7 @@ struct DaemonOptions {
   std::string listen;            // One more address; may be empty.
   std::string metrics;           // HOST:PORT; may be empty.
   uint64_t cache_bytes = 0;
+  uint64_t batch_cache_bytes = 0;
   uint64_t max_cache_bytes = 0;            // As far as clients in RAM-resident mode may raise it.
   std::chrono::milliseconds idle_exit{0};  // 0 is never.
   std::chrono::seconds scratch_lease{0};

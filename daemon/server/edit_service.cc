@@ -4,6 +4,8 @@
 #include "common/channel.h"
 #include "daemon/areas/area_import.h"
 #include "daemon/areas/area_reader.h"
+#include "daemon/instances/instance_reader.h"
+#include "daemon/instances/population_import.h"
 #include "daemon/objects/object_import.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
@@ -66,12 +68,14 @@ absl::Status Import(World& world, ServerContext& context, ServerReader<v1::Impor
   return absl::CancelledError("The import ended without a commit, so no object has changed.");
 }
 
-absl::Status Import(World& world, ServerContext& context, ServerReader<v1::ImportAreasRequest>& reader,
-                    v1::ImportAreasResponse& response) {
-  v1::ImportAreasRequest request;
+// For areas and for the population.
+template <typename Importer, typename Request, typename Response>
+absl::Status ImportWithAssets(World& world, ServerContext& context, ServerReader<Request>& reader,
+                              Response& response) {
+  Request request;
   if (!reader.Read(&request) || !request.has_start())
     return absl::InvalidArgumentError("An import must begin with `start`.");
-  VIC_ASSIGN_OR_RETURN(const auto import, AreaImport::Start(world, request.start()));
+  VIC_ASSIGN_OR_RETURN(const auto import, Importer::Start(world, request.start()));
   while (reader.Read(&request)) {
     if (request.has_commit()) {
       VIC_ASSIGN_OR_RETURN(response, import->Commit([&] { return context.IsCancelled(); }));
@@ -79,7 +83,7 @@ absl::Status Import(World& world, ServerContext& context, ServerReader<v1::Impor
     }
     VIC_RETURN_IF_ERROR(import->Add(std::exchange(request, {})));
   }
-  return absl::CancelledError("The import ended without a commit, so no area has changed.");
+  return absl::CancelledError("The import ended without a commit, so nothing has changed.");
 }
 
 absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyRequest>& reader) {
@@ -123,10 +127,24 @@ class EditService final : public v1::Edit::Service {
   grpc::Status ImportAreas(ServerContext* context, ServerReader<v1::ImportAreasRequest>* reader,
                            v1::ImportAreasResponse* response) override {
     return Serve([&] {
-      absl::Status status = Import(world_, *context, *reader, *response);
+      absl::Status status = ImportWithAssets<AreaImport>(world_, *context, *reader, *response);
       os::TrimMemory();
       return status;
     });
+  }
+
+  grpc::Status ImportPopulation(ServerContext* context, ServerReader<v1::ImportPopulationRequest>* reader,
+                                v1::ImportPopulationResponse* response) override {
+    return Serve([&] {
+      absl::Status status = ImportWithAssets<PopulationImport>(world_, *context, *reader, *response);
+      os::TrimMemory();
+      return status;
+    });
+  }
+
+  grpc::Status ReadInstances(ServerContext*, const v1::ReadInstancesRequest* request,
+                             ServerWriter<v1::ReadInstancesResponse>* writer) override {
+    return Serve([&] { return vicinity::ReadInstances(world_, *request, Sender(*writer)); });
   }
 
   grpc::Status ListAreas(ServerContext*, const v1::ListAreasRequest* request,

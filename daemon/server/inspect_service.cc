@@ -3,6 +3,7 @@
 #include "common/channel.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
+#include "daemon/instances/instance_reader.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
 
 namespace vicinity {
@@ -13,11 +14,15 @@ class InspectService final : public v1::Inspect::Service {
   InspectService(World& world, Metrics& metrics, RequestHooks hooks)
       : world_(world), metrics_(metrics), hooks_(std::move(hooks)) {}
 
-  grpc::Status GetInfo(grpc::ServerContext*, const v1::GetInfoRequest*,
+  grpc::Status GetInfo(grpc::ServerContext* context, const v1::GetInfoRequest* request,
                        v1::GetInfoResponse* response) override {
     const auto awake = hooks_.keep_awake();
     response->set_format_version(kFormatVersion);
     if (const auto terrain = world_.terrain()) *response->mutable_terrain() = terrain->record().terrain();
+    absl::StatusOr<v1::PopulationSummary> population =
+        SummarisePopulation(world_, request->count_instances(), [&] { return context->IsCancelled(); });
+    if (!population.ok()) return ToGrpc(population.status());
+    *response->mutable_population() = *std::move(population);
     const absl::StatusOr<store::ObjectSummary> objects = world_.objects().Table(kBaseOverlay).Summary();
     if (objects.ok()) response->set_objects(objects->count());
     return ToGrpc(objects.status());

@@ -21,6 +21,7 @@ struct Flags {
   std::string listen;
   std::string metrics;
   int64_t cache_mib = 32;
+  int64_t batch_cache_mib = 128;
   int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
   double idle_exit = -1;
   int64_t scratch_lease = 24 * 3600;
@@ -60,6 +61,7 @@ absl::Status Serve(const Flags& flags) {
       .listen = flags.listen,
       .metrics = flags.metrics,
       .cache_bytes = static_cast<uint64_t>(flags.cache_mib) << 20,
+      .batch_cache_bytes = static_cast<uint64_t>(flags.batch_cache_mib) << 20,
       .max_cache_bytes = static_cast<uint64_t>(flags.max_cache_mib) << 20,
       .idle_exit = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(idle_seconds)),
       .scratch_lease = std::chrono::seconds(flags.scratch_lease),
@@ -99,6 +101,8 @@ int main(int argc, char** argv) {
                  "The payload cache that clients share. Default 32.");
   program.Option("--max-cache", "MIB", flags.max_cache_mib, 0, 1 << 24,
                  "How far clients in RAM-resident mode may raise it. Default: half the memory.");
+  program.Option("--batch-cache", "MIB", flags.batch_cache_mib, 0, 1 << 24,
+                 "The cache of baked batches of instances. Default 128.");
   program.Option("--idle-exit", "SECONDS", flags.idle_exit, 0, 1e9,
                  "Exit after this long without a client; 0 is never. Default 0, or 30 with --on-demand.");
   program.Option(

@@ -38,6 +38,10 @@ std::vector<prometheus::MetricFamily> CollectState(const Metrics::Snapshot& snap
   gauge("vicinity_cache_capacity_bytes", "Limit of the shared payload cache.")
       .Add({})
       .Set(status.cache_capacity_bytes());
+  gauge("vicinity_batch_cache_bytes", "Size of the cache of baked batches.")
+      .Add({})
+      .Set(status.batch_cache_bytes());
+  counter("vicinity_batches_baked_total", "Batches of instances that were baked.", status.batches_baked());
   gauge("vicinity_objects_in_memory", "Objects that the daemon has paged in.")
       .Add({})
       .Set(status.objects_in_memory());

@@ -82,7 +82,7 @@ bool Session::ViewChanged(const ViewChange& change) {
     return true;
   }
   view_ = change.view;
-  if (source_ != nullptr) source_->Update(*view_, *change.regions);
+  if (source_ != nullptr) source_->Update(change);
   return true;
 }
 
@@ -118,10 +118,10 @@ absl::Status Session::ReceiveResume(const v1::Resume& resume) {
   VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, view_->terrain.get()));
   VIC_ASSIGN_OR_RETURN(const Rooms retiring, ReadRooms(resume.retiring()));
   source_ = std::make_shared<WorldSource>(
-      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), *view_,
+      std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), view_,
       ReadFilter(*hello_), services_, on_work_);
   const Brought brought = std::exchange(brought_, {});
-  source_->stream().Resume(brought.held, retiring);
+  source_->Resume(brought.held, retiring);
   for (const auto& [key, viewers] : brought.holders) source_->stream().ResumeHolders(key, viewers);
   return absl::OkStatus();
 }
@@ -131,7 +131,8 @@ std::vector<Payload> Session::NextResponse() {
   if (writer_.empty() && source_ != nullptr && !more_due_) {
     has_objects_ |= source_->has_objects();
     if (has_objects_ && !std::exchange(told_of_objects_, true)) writer_.HasObjects();
-    if (source_->has_areas() && !std::exchange(told_of_areas_, true)) writer_.HasAreas();
+    if ((source_->has_areas() || source_->has_models()) && !std::exchange(told_of_areas_, true))
+      writer_.HasAreas();
     source_->Step(kResponseBytes, writer_);
     Prefetch();
   }

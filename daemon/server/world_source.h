@@ -5,6 +5,9 @@
 #include <mutex>
 #include <vector>
 
+#include "daemon/instances/batch_cache.h"
+#include "daemon/interest/batch_policy.h"
+#include "daemon/server/bake_queue.h"
 #include "daemon/server/baker.h"
 #include "daemon/server/loop.h"
 #include "daemon/server/metrics.h"
@@ -25,6 +28,7 @@ struct Services {
   ObjectHub& objects;
   World& world;
   PayloadCache& cache;
+  BatchCache& batches;
   Metrics& metrics;
   bool on_demand = false;
   // A client has come, gone or changed Session::ram_bytes().
@@ -60,14 +64,16 @@ class ClientView {
 class WorldSource final : public Source, public std::enable_shared_from_this<WorldSource> {
  public:
   // `on_answer` runs each time the stream has been given an answer, and so has cause to step.
-  WorldSource(std::shared_ptr<ClientView> view, const View& world, AssetFilter filter,
+  WorldSource(std::shared_ptr<ClientView> view, std::shared_ptr<const View> world, const AssetFilter& filter,
               const Services& services, std::function<void()> on_answer);
   ~WorldSource() override;
 
   void Describe(Ticket ticket, std::vector<ItemKey> keys) override;
   void Read(Ticket ticket, const ItemKey& key, std::vector<ContentHash> hashes) override;
-  // The areas may have changed, and the terrain within `regions`.
-  void Update(const View& world, std::span<const RegionId> regions);
+  // As ClientStream::Resume().
+  void Resume(std::span<const std::pair<ItemKey, Held>> held, const Rooms& retiring);
+  // The change must list its regions.
+  void Update(const ViewChange& change);
 
   // Steps the stream, and sees to it that `on_answer` runs when time alone calls for another step.
   void Step(size_t budget_bytes, ResponseWriter& output);
@@ -75,6 +81,7 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   ClientStream& stream() { return stream_; }
   bool has_objects() const { return feed_.space().has_objects() || has_areas(); }
   bool has_areas() const { return !areas_.view().empty(); }
+  bool has_models() const { return !population_->empty(); }
   AreaFeed& areas() { return areas_; }
   std::shared_ptr<const ClientView> view() const { return view_; }
   bool busy() const { return unanswered_ > 0 || wake_posted_ || stream_.WorldPending(); }
@@ -86,6 +93,11 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
                                         std::function<void(WorldSource&, Result)> deliver);
   void Bake(Ticket ticket, const ItemKey& key, const std::shared_ptr<const TerrainView>& terrain);
 
+  // Keeps the baker supplied from `batch_queue_`.
+  void BakeBatches();
+  void TakeBatch(Ticket ticket, const ItemKey& key, const Lookup& lookup);
+  std::optional<Box> BoundsOfBatch(const ItemKey& key) const;
+  void RunOnBaker(std::pair<Loop::Task, Loop::Task> tasks);
   // Has `on_answer` run once the loop is done with what it has now.
   void Wake();
 
@@ -94,6 +106,12 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   const std::function<void()> on_answer_;
   bool wake_posted_ = false;
   Time alarm_ = Time::max();
+  std::shared_ptr<const View> world_;
+  const std::shared_ptr<const Population> population_;
+  BakeQueue batch_queue_;
+  size_t batches_baking_ = 0;
+  bool told_of_damage_ = false;
+  BatchPolicy batches_;
   ObjectFeed feed_;
   AreaFeed areas_;
   ClientStream stream_;

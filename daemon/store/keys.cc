@@ -110,6 +110,18 @@ std::string ObjectLinkKey(std::string_view overlay, const ItemKey& dependency, c
 
 std::string ObjectSummaryKey(std::string_view overlay) { return Prefix(overlay, 's'); }
 
+std::string PopulationKey() { return Prefix(kBaseOverlay, 'l'); }
+
+std::string CountKey() { return Prefix(kBaseOverlay, 'q'); }
+
+std::string InstanceEditPrefix(std::string_view overlay) { return Prefix(overlay, 'i'); }
+
+std::string InstanceEditKey(std::string_view overlay, uint64_t id) {
+  std::string key = InstanceEditPrefix(overlay);
+  AppendBigEndian(key, id);
+  return key;
+}
+
 std::string OverlayKey(std::string_view overlay) { return Prefix("", 'o').append(overlay); }
 
 std::string WriterKey(std::string_view writer) { return Prefix("", 'w').append(writer); }

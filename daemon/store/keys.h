@@ -24,6 +24,8 @@ std::string AreaRecordKey(std::string_view name);
 std::string AssetRecordKey(const std::optional<ItemKey>& asset);
 std::string AttachmentPrefix();
 std::string AttachmentKey(const ItemKey& owner, std::string_view tag, std::string_view name);
+std::string PopulationKey();
+std::string CountKey();
 
 // ---- Of an overlay
 
@@ -45,6 +47,8 @@ std::string ObjectEntryKey(std::string_view overlay, const ItemKey& object);
 std::string ObjectLinkPrefix(std::string_view overlay, const ItemKey& dependency);
 std::string ObjectLinkKey(std::string_view overlay, const ItemKey& dependency, const ItemKey& dependent);
 std::string ObjectSummaryKey(std::string_view overlay);
+std::string InstanceEditPrefix(std::string_view overlay);
+std::string InstanceEditKey(std::string_view overlay, uint64_t id);
 
 // ---- Of no overlay. With an empty argument, each gives the prefix of its table.
 

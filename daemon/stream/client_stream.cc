@@ -67,6 +67,12 @@ void ClientStream::Baked(Ticket ticket, const ItemKey& key, const Lookup& lookup
   TakeLookup(key, ticket, lookup, 0);
 }
 
+std::optional<double> ClientStream::UrgencyOfBake(Ticket ticket, const ItemKey& key) const {
+  if (!ledger_.Awaits(key, ticket)) return std::nullopt;
+  const Root* root = ledger_.FindRoot(key);
+  return root != nullptr ? root->CurrentRank().urgency : 0;
+}
+
 void ClientStream::TakeLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort) {
   if (!ledger_.Awaits(key, ticket)) return;
   if (!StandsAlone(lookup.value_or(nullptr)) && changed_.erase(key) > 0) return ledger_.Invalidate(key);

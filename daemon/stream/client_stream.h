@@ -60,6 +60,8 @@ class ClientStream {
   // other. Returns those of their keys that still matter; each needs a call to Baked().
   std::vector<ItemKey> Described(Ticket ticket, std::span<const std::optional<Lookup>> lookups);
   void Baked(Ticket ticket, const ItemKey& key, const Lookup& lookup);
+  // Empty if it no longer matters. Then Baked() takes any answer.
+  std::optional<double> UrgencyOfBake(Ticket ticket, const ItemKey& key) const;
   void PayloadsRead(Ticket ticket, absl::StatusOr<std::vector<Payload>> payloads);
   // The item was changed, created or deleted.
   void Invalidate(const ItemKey& key);

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "daemon/areas/area_records.h"
+#include "daemon/instances/instance_draft.h"
 #include "daemon/objects/overlay_objects.h"
 #include "daemon/store/keys.h"
 #include "daemon/world/fold.h"
@@ -39,13 +40,18 @@ Edits PutDrafts(Edits edits, std::vector<PatchIndex::Entry> drafts, Batch& batch
   return edits;
 }
 
+// A kind of change that is not known counts too, and is refused there.
+bool ConcernsGround(const v1::Change& change) {
+  return !ObjectDraft::Concerns(change) && !InstanceDraft::Concerns(change);
+}
+
 absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, const TerrainView& view,
                          TerrainDraft& draft) {
   for (const v1::ApplyRequest& request : requests) {
     for (const v1::RegionRevision& expected : request.expected())
       VIC_RETURN_IF_ERROR(CheckRevision(view, expected));
     for (const v1::Change& change : request.changes()) {
-      if (ObjectDraft::Concerns(change)) continue;
+      if (!ConcernsGround(change)) continue;
       VIC_RETURN_IF_ERROR(change.has_write_samples() ? draft.Write(change.write_samples())
                           : change.has_add_region()  ? draft.Add(change.add_region())
                           : change.has_remove_region()
@@ -57,12 +63,14 @@ absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, const Terra
   return draft.Finish();
 }
 
-absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, ObjectDraft& draft) {
+absl::Status MakeChanges(std::span<const v1::ApplyRequest> requests, ObjectDraft& draft,
+                         InstanceDraft& instances) {
   for (const v1::ApplyRequest& request : requests) {
     for (const v1::ObjectRevision& expected : request.expected_objects())
       VIC_RETURN_IF_ERROR(draft.Expect(expected));
     for (const v1::Change& change : request.changes()) {
       if (ObjectDraft::Concerns(change)) VIC_RETURN_IF_ERROR(draft.Make(change));
+      if (InstanceDraft::Concerns(change)) VIC_RETURN_IF_ERROR(instances.Make(change));
     }
   }
   return absl::OkStatus();
@@ -77,7 +85,7 @@ bool MovesAreas(const v1::ApplyRequest& request) {
 }
 
 bool ConcernsTerrain(const v1::ApplyRequest& request) {
-  return !request.expected().empty() || !std::ranges::all_of(request.changes(), ObjectDraft::Concerns);
+  return !request.expected().empty() || std::ranges::any_of(request.changes(), ConcernsGround);
 }
 
 }  // namespace
@@ -107,15 +115,18 @@ absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
       VIC_RETURN_IF_ERROR(world_.objects().StoreMovesAround(name));
     // Frequent moves that were sent again after a crash would be read against the new mark.
     if (std::ranges::any_of(requests, MovesAreas)) VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
-    AreaDraft areas(world_.store(), name, overlay->view()->areas);
+    const std::shared_ptr<const View> view = overlay->view();
+    AreaDraft areas(world_.store(), name, view->areas);
+    InstanceDraft instances(*view);
     ObjectDraft objects(world_.objects(), areas, name);
-    VIC_RETURN_IF_ERROR(MakeChanges(requests, objects));
+    VIC_RETURN_IF_ERROR(MakeChanges(requests, objects, instances));
+    instances.Finish(transaction);
 
     VIC_ASSIGN_OR_RETURN(const uint64_t changed, objects.Finish(transaction.batch));
     VIC_ASSIGN_OR_RETURN(transaction.areas, areas.Finish(transaction.batch));
     if (std::ranges::any_of(requests, ConcernsTerrain)) {
-      VIC_RETURN_IF_ERROR(EditTerrain(requests, *overlay->view(), transaction));
-    } else if (changed > 0 || transaction.areas) {
+      VIC_RETURN_IF_ERROR(EditTerrain(requests, *view, transaction));
+    } else if (changed > 0 || transaction.areas || transaction.instances) {
       VIC_RETURN_IF_ERROR(TouchOverlayRecord(world_.store(), name, transaction.batch));
     }
     VIC_RETURN_IF_ERROR(world_.Commit(std::move(transaction)));
@@ -147,6 +158,15 @@ uint64_t Editor::EditedAreas(const std::string& name) const {
   return LoadAreaEdits(*world_.store().TakeSnapshot(), name).value_or(AreaEdits()).size();
 }
 
+uint64_t Editor::EditedInstances(const std::string& name) const {
+  uint64_t count = 0;
+  const auto add = [&](std::string_view, std::string_view) {
+    ++count;
+    return absl::OkStatus();
+  };
+  return world_.store().TakeSnapshot()->Scan(InstanceEditPrefix(name), add).ok() ? count : 0;
+}
+
 absl::StatusOr<uint64_t> Editor::MakeBase(const TerrainView& view, Transaction& transaction) {
   VIC_ASSIGN_OR_RETURN(const Fold fold, FoldIntoBase(view, world_.store(), transaction.batch));
   transaction.base = fold.record;
@@ -172,6 +192,7 @@ absl::StatusOr<v1::ListOverlaysResponse> Editor::List(bool scratch) const {
         overlay.set_clients(world_.ClientsOf(name));
         overlay.set_edited_objects(EditedObjects(name));
         overlay.set_edited_areas(EditedAreas(name));
+        overlay.set_edited_instances(EditedInstances(name));
         // A damaged one is listed too, so that it can be discarded.
         if (store::OverlayRecord record; record.ParseFromString(std::string(bytes))) {
           overlay.set_modified(record.modified());
@@ -211,8 +232,11 @@ absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlay
   const auto commit = [&](Transaction& transaction) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, Find(request.name()));
     const uint64_t stamp = world_.objects().NewStamp();
-    VIC_ASSIGN_OR_RETURN(std::shared_ptr<const AreaView> base, world_.AreasOf(kBaseOverlay));
-    AreaDraft areas(world_.store(), kBaseOverlay, std::move(base));
+    VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const View> base, world_.ViewToRead(kBaseOverlay));
+    InstanceDraft instances(*base);
+    instances.Fold(*overlay->view()->instances.own);
+    response.set_changed_instances(instances.Finish(transaction));
+    AreaDraft areas(world_.store(), kBaseOverlay, base->areas);
     ObjectDraft objects(world_.objects(), areas, kBaseOverlay);
     VIC_RETURN_IF_ERROR(world_.objects().StoreAllMoves());
     VIC_RETURN_IF_ERROR(
@@ -253,7 +277,8 @@ absl::Status Editor::CheckTarget(const std::string& name, bool replace) const {
   if (replace) return absl::OkStatus();
   VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(name));
   VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, world_.ReadOverlay(name));
-  if (!record || (record->edited_samples() == 0 && EditedObjects(name) == 0 && EditedAreas(name) == 0))
+  if (!record || (record->edited_samples() == 0 && EditedObjects(name) == 0 && EditedAreas(name) == 0 &&
+                  EditedInstances(name) == 0))
     return absl::OkStatus();
   return absl::AlreadyExistsError(
       absl::StrCat("There are edits in ", OverlayName(name),
@@ -311,6 +336,12 @@ absl::Status Editor::Export(const std::string& name,
     *part.mutable_area() = ToProto(edit);
     VIC_RETURN_IF_ERROR(send(part));
   }
+  for (const InstanceEdit* edit :
+       InstanceView{.base = std::make_shared<const InstanceEdits>(), .own = view->instances.own}.EditsIn(
+           MapRect::Everywhere())) {
+    *part.mutable_instance() = ToProto(*edit);
+    VIC_RETURN_IF_ERROR(send(part));
+  }
   return ExportObjects(objects, send);
 }
 
@@ -323,6 +354,8 @@ absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlay
       WriteObjectEdits(start.name(), content.objects(), batch);
       for (const v1::AreaEdit& edit : content.areas())
         batch.Put(AreaEditKey(start.name(), edit.name()), edit.SerializeAsString());
+      for (const InstanceEdit& edit : content.instances())
+        batch.Put(InstanceEditKey(start.name(), edit.id), ToProto(edit).SerializeAsString());
       return PutDrafts(empty, content.patches(), batch);
     });
   };

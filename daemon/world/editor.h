@@ -54,9 +54,10 @@ class Editor {
   absl::Status ReplaceRecords(const std::string& name, Transaction& transaction, const Fill& fill = nullptr);
   absl::Status EditTerrain(std::span<const v1::ApplyRequest> requests, const View& view,
                            Transaction& transaction);
-  // Both are 0 if that cannot be read.
+  // All three are 0 if that cannot be read.
   uint64_t EditedObjects(const std::string& name) const;
   uint64_t EditedAreas(const std::string& name) const;
+  uint64_t EditedInstances(const std::string& name) const;
   // Adds to the transaction what makes `view` the base, and returns how many level-0 regions differ.
   absl::StatusOr<uint64_t> MakeBase(const TerrainView& view, Transaction& transaction);
 

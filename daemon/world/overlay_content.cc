@@ -20,6 +20,11 @@ absl::Status OverlayContent::Add(const v1::OverlayPart& part) {
   }
   if (part.has_object()) return AddObjectEdit(part.object(), objects_);
   if (part.has_area()) return FromProto(areas_.emplace_back(part.area())).status();
+  if (part.has_instance()) {
+    VIC_ASSIGN_OR_RETURN(InstanceEdit edit, FromProto(part.instance()));
+    instances_.push_back(std::move(edit));
+    return absl::OkStatus();
+  }
   if (!part.has_patch()) {
     return absl::FailedPreconditionError(
         "The overlay has a kind of edit that this daemon does not know. Upgrade the daemon.");

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "daemon/instances/instance_edits.h"
 #include "daemon/objects/overlay_objects.h"
 #include "daemon/world/patch_index.h"
 #include "vicinity/v1/edit.pb.h"
@@ -19,6 +20,7 @@ class OverlayContent {
   const Rect& extent() const { return extent_; }
   const ObjectEdits& objects() const { return objects_; }
   const std::vector<v1::AreaEdit>& areas() const { return areas_; }
+  const std::vector<InstanceEdit>& instances() const { return instances_; }
   // Not validated.
   const std::optional<Grid>& grid() const { return grid_; }
 
@@ -27,6 +29,7 @@ class OverlayContent {
   Rect extent_;
   ObjectEdits objects_;
   std::vector<v1::AreaEdit> areas_;
+  std::vector<InstanceEdit> instances_;
   std::optional<Grid> grid_;
 };
 

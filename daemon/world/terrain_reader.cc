@@ -1,7 +1,5 @@
 #include "daemon/world/terrain_reader.h"
 
-#include "common/overlay_name.h"
-#include "daemon/world/editor.h"
 #include "daemon/world/terrain_draft.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
@@ -48,12 +46,9 @@ absl::Status SendBand(const TerrainView& view, size_t layer, const Rect& band, c
 }  // namespace
 
 absl::Status ReadTerrain(World& world, const v1::ReadTerrainRequest& request, const Send& send) {
-  v1::OpenOverlayRequest open;
-  open.set_name(request.overlay().empty() ? kBaseOverlay : request.overlay());
-  VIC_RETURN_IF_ERROR(Editor(world).Open(open));
   const std::shared_ptr<void> pause = world.collector().Pause();
-  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world.OpenOverlay(open.name()));
-  const std::shared_ptr<const TerrainView> view = overlay->view()->terrain;
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const View> whole, world.ViewToRead(request.overlay()));
+  const std::shared_ptr<const TerrainView>& view = whole->terrain;
   if (view == nullptr)
     return absl::FailedPreconditionError("The world has no terrain. Import or generate one first.");
   std::vector<size_t> layers;

@@ -62,9 +62,9 @@ void Upkeep::Work() {
   const seconds expire_every = std::clamp(lease_ / 2, seconds(1), kExpireEvery);
   Clock::time_point expired = Clock::now();
   Clock::time_point collected = Clock::now();
-  // Assets are swept a whole period after the areas last changed, when no client is still looking old ones
+  // Assets are swept a whole period after their users last changed, when no client is still looking old ones
   // up.
-  uint64_t area_changes = 0;
+  uint64_t asset_changes = 0;
   bool sweep_due = true;
   absl::StatusCode logged = absl::StatusCode::kOk;
   std::unique_lock lock(mutex_);
@@ -76,8 +76,8 @@ void Upkeep::Work() {
     status.Update(TidyObjects());
     if (Due(expired, expire_every)) status.Update(Editor(world_).Expire(lease_.count()));
     if (Due(collected, kCollectEvery)) {
-      const uint64_t changes = world_.area_changes();
-      const bool changed = std::exchange(area_changes, changes) != changes;
+      const uint64_t changes = world_.asset_changes();
+      const bool changed = std::exchange(asset_changes, changes) != changes;
       if (std::exchange(sweep_due, changed) && !changed) status.Update(SweepAssets(world_));
       status.Update(world_.collector().Run());
     }

@@ -7,6 +7,8 @@
 #include "common/world_folder.h"
 #include "daemon/areas/area_draft.h"
 #include "daemon/areas/area_records.h"
+#include "daemon/instances/population_import.h"
+#include "daemon/instances/terrain_ground.h"
 #include "daemon/store/keys.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
@@ -49,12 +51,20 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
     world->terrain_ = std::make_shared<const StoredTerrain>(*world->store_, std::move(record));
   }
   VIC_ASSIGN_OR_RETURN(world->catalog_, LoadCatalog(*world->store_->TakeSnapshot()));
+  world->population_ = LoadPopulation(*world->store_);
+  VIC_ASSIGN_OR_RETURN(world->base_instances_,
+                       InstanceEdits::Load(*world->store_->TakeSnapshot(), kBaseOverlay));
   return world;
 }
 
 std::shared_ptr<const StoredTerrain> World::terrain() const {
   const std::lock_guard lock(mutex_);
   return terrain_;
+}
+
+std::shared_ptr<const Population> World::population() const {
+  const std::lock_guard lock(mutex_);
+  return population_;
 }
 
 absl::StatusOr<std::shared_ptr<const AreaView>> World::AreasOf(const std::string& overlay) {
@@ -86,11 +96,25 @@ absl::StatusOr<std::shared_ptr<Overlay>> World::OpenOverlay(const std::string& n
   const Rect extent = record ? FromProto(record->extent()).value_or(Rect{}) : Rect{};
   VIC_ASSIGN_OR_RETURN(Edits edits, Edits::Load(name, store_->TakeSnapshot(), extent));
   VIC_ASSIGN_OR_RETURN(AreaEdits marks, LoadAreaEdits(*edits.snapshot, name));
+  auto instances = std::make_shared<const InstanceEdits>();
+  if (name != kBaseOverlay) {
+    VIC_ASSIGN_OR_RETURN(instances, InstanceEdits::Load(*edits.snapshot, name));
+  }
   auto overlay = std::make_shared<Overlay>();
   Publish(*overlay, std::move(edits), std::make_shared<DerivedCache>(*store_, name),
-          std::make_shared<const AreaView>(catalog_, std::move(marks)));
+          std::make_shared<const AreaView>(catalog_, std::move(marks)), std::move(instances));
   open_[name].overlay = overlay;
   return overlay;
+}
+
+absl::StatusOr<std::shared_ptr<const View>> World::ViewToRead(const std::string& name) {
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay,
+                       OpenOverlay(name.empty() ? kBaseOverlay : name));
+  if (name.empty() || name == kBaseOverlay || ClientsOf(name) > 0) return overlay->view();
+  VIC_ASSIGN_OR_RETURN(const std::optional<store::OverlayRecord> record, ReadOverlay(name));
+  if (record) return overlay->view();
+  return absl::NotFoundError(absl::StrCat("There is no overlay \"", name,
+                                          "\". `vicinity overlay list --all` shows those that there are."));
 }
 
 absl::Status World::CreateOverlay(const std::string& name) {
@@ -152,44 +176,68 @@ absl::Status World::Commit(Transaction transaction) {
     terrain_ = std::make_shared<const StoredTerrain>(
         *store_, transaction.base ? *transaction.base : terrain_->record());
 
-  const bool base_areas = transaction.areas == kBaseOverlay;
-  const std::shared_ptr<const AreaCatalog> old_catalog = catalog_;
-  if (base_areas) {
+  if (transaction.population != nullptr) population_ = transaction.population;
+  if (transaction.instances && transaction.instances->overlay == kBaseOverlay)
+    base_instances_ = transaction.instances->edits;
+  if (transaction.areas == kBaseOverlay) {
     VIC_ASSIGN_OR_RETURN(catalog_, LoadCatalog(*store_->TakeSnapshot()));
-    ++area_changes_;
   }
-  const bool same_ground = !base_areas || catalog_->SameRegionAttachments(*old_catalog);
+  if (transaction.areas == kBaseOverlay || transaction.population != nullptr) ++asset_changes_;
+
   std::vector<ViewChange> changes;
   for (const auto& [name, entry] : open_) {
-    const bool own = transaction.edits && transaction.edits->overlay == name;
-    const bool affected = own || transaction.base;
-    // Any other gets a new view only so that its snapshots do not keep a deleted overlay on disk.
-    const bool own_areas = transaction.areas == name || (own && transaction.derived_deleted);
-    if (!affected && !transaction.derived_deleted && !own_areas && !base_areas) continue;
-    const std::shared_ptr<const View> old = entry.overlay->view();
-    Edits edits = own ? *transaction.edits : old->edits;
-    edits.snapshot = store_->TakeSnapshot();
-    std::shared_ptr<const AreaView> areas = old->areas;
-    if (own_areas || base_areas) {
-      VIC_ASSIGN_OR_RETURN(AreaEdits marks, LoadAreaEdits(*edits.snapshot, name));
-      areas = std::make_shared<const AreaView>(catalog_, std::move(marks));
-    }
-    ViewChange& change = changes.emplace_back();
-    change.view = Publish(
-        *entry.overlay, std::move(edits),
-        own && transaction.derived_deleted ? std::make_shared<DerivedCache>(*store_, name) : old->cache,
-        std::move(areas));
-    const auto& terrain = change.view->terrain;
-    if (!affected) {
-      change.regions.emplace();
-    } else if (transaction.samples && !(own && transaction.derived_deleted) && terrain != nullptr &&
-               old->terrain != nullptr && old->terrain->grid() == terrain->grid()) {
-      change.regions = RegionsOver(terrain->grid(), *transaction.samples);
-    }
-    if (!same_ground) change.regions.reset();
+    VIC_ASSIGN_OR_RETURN(std::optional<ViewChange> change, Republish(name, *entry.overlay, transaction));
+    if (change) changes.push_back(*std::move(change));
   }
   if (listener_) listener_(std::move(changes));
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::optional<ViewChange>> World::Republish(const std::string& name, Overlay& overlay,
+                                                           const Transaction& transaction) {
+  const std::shared_ptr<const View> old = overlay.view();
+  const bool own = transaction.edits && transaction.edits->overlay == name;
+  const bool replaced = own && transaction.derived_deleted;
+  const bool new_ground = own || transaction.base;
+  const bool new_areas = transaction.areas == name || replaced || old->areas->catalog() != catalog_;
+  const bool new_instances = transaction.instances && (transaction.instances->overlay == name ||
+                                                       transaction.instances->overlay == kBaseOverlay);
+  // Any other gets a new view only so that its snapshots do not keep a deleted overlay on disk.
+  if (!new_ground && !new_areas && !new_instances && transaction.population == nullptr &&
+      !transaction.derived_deleted)
+    return std::nullopt;
+
+  Edits edits = own ? *transaction.edits : old->edits;
+  edits.snapshot = store_->TakeSnapshot();
+  std::shared_ptr<const AreaView> areas = old->areas;
+  if (new_areas) {
+    VIC_ASSIGN_OR_RETURN(AreaEdits marks, LoadAreaEdits(*edits.snapshot, name));
+    areas = std::make_shared<const AreaView>(catalog_, std::move(marks));
+  }
+  std::shared_ptr<const InstanceEdits> instances =
+      new_instances && transaction.instances->overlay != kBaseOverlay ? transaction.instances->edits
+                                                                      : old->instances.own;
+  if (replaced) {
+    VIC_ASSIGN_OR_RETURN(instances, InstanceEdits::Load(*edits.snapshot, name));
+  }
+  ViewChange change = {Publish(overlay, std::move(edits),
+                               replaced ? std::make_shared<DerivedCache>(*store_, name) : old->cache,
+                               std::move(areas), std::move(instances))};
+
+  const auto& terrain = change.view->terrain;
+  const bool same_grid =
+      terrain != nullptr && old->terrain != nullptr && old->terrain->grid() == terrain->grid();
+  if (replaced || (new_ground && !(transaction.samples && same_grid)) ||
+      population_->digest() != old->instances.population->digest() ||
+      (old->areas->catalog() != catalog_ && !catalog_->SameRegionAttachments(*old->areas->catalog())))
+    return change;
+  change.regions.emplace();
+  if (new_instances) change.places = transaction.instances->places;
+  if (!new_ground || terrain == nullptr) return change;
+  change.regions = RegionsOver(terrain->grid(), *transaction.samples);
+  for (const Rect& samples : *transaction.samples)
+    change.places.push_back(GroundOver(terrain->grid(), samples).Grown(population_->ground_reach()));
+  return change;
 }
 
 void World::SetListener(Listener listener) {
@@ -198,9 +246,14 @@ void World::SetListener(Listener listener) {
 }
 
 std::shared_ptr<const View> World::Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache,
-                                           std::shared_ptr<const AreaView> areas) {
-  auto view = std::make_shared<View>(
-      View{++last_serial_, std::move(edits), std::move(cache), nullptr, std::move(areas)});
+                                           std::shared_ptr<const AreaView> areas,
+                                           std::shared_ptr<const InstanceEdits> instances) {
+  auto view = std::make_shared<View>(View{++last_serial_,
+                                          std::move(edits),
+                                          std::move(cache),
+                                          nullptr,
+                                          std::move(areas),
+                                          {population_, base_instances_, std::move(instances)}});
   if (terrain_ != nullptr)
     view->terrain = std::make_shared<const TerrainView>(terrain_, view->edits, view->cache, view->serial);
   const std::lock_guard lock(overlay.mutex_);

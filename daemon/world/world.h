@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "common/os.h"
+#include "daemon/instances/instance_view.h"
 #include "daemon/objects/object_store.h"
 #include "daemon/space/area_view.h"
 #include "daemon/store/store.h"
@@ -28,6 +29,7 @@ struct View {
   std::shared_ptr<DerivedCache> cache;
   std::shared_ptr<const TerrainView> terrain;  // Null if the world has none.
   std::shared_ptr<const AreaView> areas;
+  InstanceView instances;
 };
 
 // An overlay that is in use. It need not be stored: then it has no edits, as "base" never does. Any thread.
@@ -50,10 +52,18 @@ struct ViewChange {
   std::shared_ptr<const View> view;
   // Those that may differ. Empty if anything may, the grid included.
   std::optional<std::vector<RegionId>> regions;
+  // With those, where instances may differ.
+  std::vector<MapRect> places;
 };
 
 // One atomic change: the writes, and what they come to.
 struct Transaction {
+  struct Instances {
+    std::string overlay;
+    std::shared_ptr<const InstanceEdits> edits;  // All that it has now.
+    std::vector<MapRect> places;                 // Where those differ.
+  };
+
   Batch batch;
   // The base's new root, which Commit() adds to the batch.
   std::optional<store::TerrainRecord> base;
@@ -65,6 +75,9 @@ struct Transaction {
   std::optional<std::vector<Rect>> samples;
   // The batch changes the areas of this overlay, or of the base.
   std::optional<std::string> areas;
+  // The batch writes these too.
+  std::shared_ptr<const Population> population;
+  std::optional<Instances> instances;
 };
 
 // An open world: the lock on its database, its store, and what it holds now. Any thread.
@@ -82,11 +95,15 @@ class World {
   std::shared_ptr<const StoredTerrain> terrain() const;
 
   absl::StatusOr<std::shared_ptr<const AreaView>> AreasOf(const std::string& overlay);
-  // Rises whenever the base's areas change.
-  uint64_t area_changes() const { return area_changes_; }
+  std::shared_ptr<const Population> population() const;
+  // Rises whenever the base's areas or population change, and with them the assets in use.
+  uint64_t asset_changes() const { return asset_changes_; }
 
   // The result must not outlive the world. Writes nothing.
   absl::StatusOr<std::shared_ptr<Overlay>> OpenOverlay(const std::string& name);
+  // For a call that only reads. An empty name is the base. NotFound unless the overlay is stored or has
+  // clients.
+  absl::StatusOr<std::shared_ptr<const View>> ViewToRead(const std::string& name);
   // Stores an overlay without edits, unless there is one of that name.
   absl::Status CreateOverlay(const std::string& name);
   // Empty if it is not stored.
@@ -117,7 +134,11 @@ class World {
 
   // Needs `mutex_`. Gives the overlay a view of the current base, and returns it.
   std::shared_ptr<const View> Publish(Overlay& overlay, Edits edits, std::shared_ptr<DerivedCache> cache,
-                                      std::shared_ptr<const AreaView> areas);
+                                      std::shared_ptr<const AreaView> areas,
+                                      std::shared_ptr<const InstanceEdits> instances);
+  // Needs `mutex_`. The same after a transaction. Empty if that does not concern the overlay.
+  absl::StatusOr<std::optional<ViewChange>> Republish(const std::string& name, Overlay& overlay,
+                                                      const Transaction& transaction);
   ObjectStore::AreaHooks AreaHooks();
 
   const os::File lock_;
@@ -134,9 +155,11 @@ class World {
   mutable std::mutex mutex_;
   std::shared_ptr<const StoredTerrain> terrain_;
   std::shared_ptr<const AreaCatalog> catalog_;
+  std::shared_ptr<const Population> population_;
+  std::shared_ptr<const InstanceEdits> base_instances_;
   std::map<std::string, OpenEntry> open_;
   uint64_t last_serial_ = 0;
-  std::atomic<uint64_t> area_changes_ = 0;
+  std::atomic<uint64_t> asset_changes_ = 0;
   Listener listener_;
 };
 

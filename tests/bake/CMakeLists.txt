@@ -1,1 +1,1 @@
-vicinity_test(district_test SOURCES district_test.cc town.cc LIBRARIES vicinity_placers)
+vicinity_test(placer_test SOURCES district_test.cc scatter_test.cc town.cc LIBRARIES vicinity_placers vicinity_pipeline)

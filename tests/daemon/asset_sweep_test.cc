@@ -5,10 +5,12 @@
 #include <random>
 #include "daemon/areas/area_import.h"
 #include "daemon/areas/asset_table.h"
+#include "daemon/instances/population_import.h"
 #include "proto/area.h"
 #include "proto/asset_codec.h"
 #include "proto/convert.h"
 #include "tests/daemon/object_fixture.h"
+#include "tests/support/forest.h"
 #include "tests/support/level.h"
 
 namespace vicinity::test {
@@ -65,6 +67,24 @@ TEST_F(AssetSweep, OnlyWhatNoObjectMarkOrSaveLeadsToGoesAndItsDataWithIt) {
   ASSERT_THAT(Discard("save"), IsOk());
   EXPECT_THAT(Readable({meshes[2], material}), testing::IsEmpty());
   EXPECT_FALSE(world->store().GetPayload(part).ok());
+}
+
+TEST_F(AssetSweep, AModelKeepsTheMeshesOfAllItsLods) {
+  const auto import = [&](const Forest& forest) {
+    v1::ImportPopulationStart start;
+    start.set_protocol_version(kProtocolVersion);
+    const std::unique_ptr<PopulationImport> call = PopulationImport::Start(*world, start).value();
+    for (const v1::ImportPopulationRequest& request : forest.Requests())
+      ASSERT_THAT(call->Add(request), IsOk());
+    ASSERT_THAT(call->Commit([] { return false; }).status(), IsOk());
+  };
+  Forest forest;
+  const v1::Model& pine = forest.AddModel("pine", {20, 60});
+  const std::vector meshes = {pine.lods(0).mesh(), pine.lods(1).mesh()};
+  import(forest);
+  EXPECT_THAT(Readable(meshes), testing::SizeIs(2));
+  import({});
+  EXPECT_THAT(Readable(meshes), testing::IsEmpty());
 }
 
 }  // namespace

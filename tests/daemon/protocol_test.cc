@@ -149,7 +149,8 @@ TEST(Protocol, ReflectionListsAndDescribesEveryService) {
     EXPECT_THAT(listed, HasSubstr("vicinity.v1." + service));
     request.set_file_containing_symbol("vicinity.v1." + service);
     const auto files = ask(request).file_descriptor_response().file_descriptor_proto();
-    ASSERT_EQ(files.size(), 3) << "the service's file, area.proto and world.proto";
+    ASSERT_EQ(files.size(), service == "Stream" ? 3 : 4)
+        << "the service's file, area.proto, world.proto and perhaps population.proto";
     google::protobuf::FileDescriptorProto file;
     ASSERT_TRUE(file.ParseFromString(files[0]));
     EXPECT_EQ(file.service(0).name(), service);

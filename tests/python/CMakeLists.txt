@@ -4,7 +4,7 @@ if(NOT VICINITY_PYTHON)
   set(VICINITY_PYTHON /usr/bin/python3)
 endif()
 
-foreach(name abi areas blender objects package terrain)
+foreach(name abi areas blender instances objects package terrain)
   add_test(NAME Python.${name} COMMAND ${VICINITY_PYTHON} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(Python.${name} PROPERTIES
     ENVIRONMENT "VICINITY_BUILD_DIR=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER}" TIMEOUT 300)

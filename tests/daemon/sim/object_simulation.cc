@@ -20,7 +20,9 @@ ObjectSimulation::ObjectSimulation(uint64_t seed, int clients) : Dice(seed) {
 
 void ObjectSimulation::Describe(Ticket, std::vector<ItemKey>) { FAIL() << "An object was looked up."; }
 
-void ObjectSimulation::Read(Ticket, std::vector<ContentHash>) { FAIL() << "An object's payload was read."; }
+void ObjectSimulation::Read(Ticket, const ItemKey&, std::vector<ContentHash>) {
+  FAIL() << "An object's payload was read.";
+}
 
 void ObjectSimulation::Tell(const ObjectState& state) {
   if (!quiet) space_->Apply({&state, 1});
