@@ -5,10 +5,11 @@ include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/vicinity)
 set_target_properties(vicinity_sdk PROPERTIES EXPORT_NAME sdk)
 set_target_properties(vicinity_arrays PROPERTIES EXPORT_NAME arrays)
-install(TARGETS vicinity_sdk vicinity_arrays EXPORT vicinity
+set_target_properties(vicinity_cull PROPERTIES EXPORT_NAME cull INSTALL_RPATH $ORIGIN)
+install(TARGETS vicinity_sdk vicinity_arrays vicinity_cull EXPORT vicinity
   LIBRARY COMPONENT sdk INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS vicinityd RUNTIME COMPONENT sdk)
-install(DIRECTORY sdk/include/ sdk/arrays/include/ TYPE INCLUDE COMPONENT sdk)
+install(DIRECTORY sdk/include/ sdk/arrays/include/ sdk/cull/include/ TYPE INCLUDE COMPONENT sdk)
 install(EXPORT vicinity NAMESPACE vicinity:: FILE vicinity-config.cmake DESTINATION ${package_folder} COMPONENT sdk)
 
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

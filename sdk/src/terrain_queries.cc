@@ -4,6 +4,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 
+#include "proto/cell_rise.h"
+
 namespace vicinity::sdk {
 namespace {
 
@@ -43,12 +45,10 @@ void Interpolate(const RegionData& region, const CellPoint& x, const CellPoint& 
   ground.height = CellHeight(upper[0], upper[1], lower[0], lower[1], x.fraction, z.fraction);
   ground.state = std::isnan(ground.height) ? VIC_GROUND_HOLE : VIC_GROUND_FOUND;
 
-  const bool right = x.fraction >= z.fraction;
-  const double rise_x = right ? double{upper[1]} - upper[0] : double{lower[1]} - lower[0];
-  const double rise_z = right ? double{lower[1]} - upper[1] : double{lower[0]} - upper[0];
+  const glm::dvec2 rise = CellRise(upper, lower, x.fraction, z.fraction);
   // On the rim of a hole there is ground but no triangle.
-  if (std::isnan(rise_x + rise_z)) return;
-  const glm::dvec3 normal = glm::normalize(glm::dvec3(-rise_x / x.metres, 1, -rise_z / z.metres));
+  if (std::isnan(rise[0] + rise[1])) return;
+  const glm::dvec3 normal = glm::normalize(glm::dvec3(-rise[0] / x.metres, 1, -rise[1] / z.metres));
   for (int axis = 0; axis < 3; ++axis) ground.normal[axis] = static_cast<float>(normal[axis]);
 }
 
