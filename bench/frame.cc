@@ -12,8 +12,8 @@
 // Comparing samples between frames would disturb them, so each flight's last view is compared, and a flight
 // that is not timed compares all the rest.
 //
-// One more flight of ours passes through 32 villages of seven areas and 1,024 objects each, and all its
-// frames count.
+// One more flight of ours passes through 32 villages of seven areas and 1,024 objects each, in a forest
+// with three LODs. All its frames count, and those in which batches swap are also given apart.
 //
 // A last flight of ours writes a 64 x 64 brush under the viewer in every frame. Its frames include building
 // and submitting the edit, and taking the updates, but not working out the heights.
@@ -21,6 +21,7 @@
 #include <thread>
 
 #include "bench/area_world.h"
+#include "bench/forest_world.h"
 #include "bench/in_process_streamer.h"
 #include "bench/scenarios.h"
 #include "bench/sdk_streamer.h"
@@ -118,7 +119,12 @@ absl::StatusOr<Samples> FlyEditing(const BenchWorld& world) {
   return frames;
 }
 
-absl::StatusOr<Samples> FlyOpening(const BenchWorld& world) {
+struct Opening {
+  Samples frames;
+  Samples swapping;
+};
+
+absl::StatusOr<Opening> FlyOpening(const BenchWorld& world) {
   constexpr int kVillages = 32;
   VIC_ASSIGN_OR_RETURN(const auto copy, WorldCopy::Make(world));
   VIC_ASSIGN_OR_RETURN(const auto ours, SdkStreamer::Start(copy->path(), {.lookahead_seconds = 0}));
@@ -128,16 +134,21 @@ absl::StatusOr<Samples> FlyOpening(const BenchWorld& world) {
     places.emplace_back(position.x, 0, position.z);
   }
   VIC_RETURN_IF_ERROR(ImportVillages(ours->address(), places, 1000));
+  VIC_RETURN_IF_ERROR(ImportForest(ours->address()));
   ours->Sync();
   VIC_RETURN_IF_ERROR(Visit(*ours, kStart));
-  Samples frames;
+  Opening times;
   Clock::time_point last = Clock::now();
   for (int number = 1; number <= kFrames; ++number) {
+    const int swaps = ours->lod_swaps();
     VIC_ASSIGN_OR_RETURN(const Frame frame, RunFrameAfter(last, *ours, PositionAt(number), kVelocity));
-    frames.Add(frame.microseconds);
+    times.frames.Add(frame.microseconds);
+    if (ours->lod_swaps() > swaps) times.swapping.Add(frame.microseconds);
   }
   if (ours->areas_shown() < kVillages / 2) return absl::InternalError("Fewer than half the villages opened.");
-  return frames;
+  if (times.swapping.size() < kFrames / 10)
+    return absl::InternalError("Fewer than a tenth of the frames swapped LODs.");
+  return times;
 }
 
 absl::Status CheckWholeFlight(Streamer& ours, Streamer& peer) {
@@ -186,11 +197,14 @@ absl::StatusOr<Report> RunFrame(const BenchWorld& world) {
          {name + "_idle_poll", name + ", median idle move and poll", side.idle.Median(), "us"},
          {name + "_loads", name + ", regions loaded in a flight", side.loads.Median()}});
   }
-  VIC_ASSIGN_OR_RETURN(const Samples opening, FlyOpening(world));
-  report.figures.insert(report.figures.end(),
-                        {{"opening_median_frame", "ours with areas opening, median", opening.Median(), "us"},
-                         {"opening_p99_frame", "the same, p99", opening.Percentile(99), "us"},
-                         {"opening_worst_frame", "the same, worst", opening.Max(), "us"}});
+  VIC_ASSIGN_OR_RETURN(const Opening opening, FlyOpening(world));
+  report.figures.insert(
+      report.figures.end(),
+      {{"opening_median_frame", "ours with areas and LOD swaps, median", opening.frames.Median(), "us"},
+       {"opening_p99_frame", "the same, p99", opening.frames.Percentile(99), "us"},
+       {"opening_worst_frame", "the same, worst", opening.frames.Max(), "us"},
+       {"swapping_frames", "its frames with an LOD swap", static_cast<double>(opening.swapping.size())},
+       {"swapping_median_frame", "those, median", opening.swapping.Median(), "us"}});
   VIC_ASSIGN_OR_RETURN(const Samples editing, FlyEditing(world));
   report.figures.insert(
       report.figures.end(),

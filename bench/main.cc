@@ -21,7 +21,7 @@ struct Scenario {
   absl::StatusOr<Report> (*run)(const Workspace& workspace) = nullptr;
 };
 
-constexpr std::array<Scenario, 10> kScenarios = {{
+constexpr std::array<Scenario, 12> kScenarios = {{
     {"fill", "from a teleport until all 81 regions are resident", RunFill},
     {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
@@ -33,6 +33,8 @@ constexpr std::array<Scenario, 10> kScenarios = {{
     {"paging", "the daemon's peak memory while a viewer flies over 10 million objects", nullptr, RunPaging},
     {"areas", "the daemon's CPU time for a viewer's step among 100,000 areas", nullptr, RunAreas},
     {"arrays", "one update of 1,000,000 objects of mixed types", nullptr, RunArrays},
+    {"cull", "a frame's culling and LODs for 1,000,000 instances, in process", nullptr, RunCull},
+    {"ray", "the nearest hit among 1,000,000 instance bounds, in process", nullptr, RunRay},
 }};
 
 struct Arguments {

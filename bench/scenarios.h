@@ -22,7 +22,9 @@ absl::StatusOr<Report> RunDisk(const BenchWorld& world);
 absl::StatusOr<Report> RunAreas(const Workspace& workspace);
 absl::StatusOr<Report> RunArrays(const Workspace& workspace);
 absl::StatusOr<Report> RunCrowd(const Workspace& workspace);
+absl::StatusOr<Report> RunCull(const Workspace& workspace);
 absl::StatusOr<Report> RunInterest(const Workspace& workspace);
 absl::StatusOr<Report> RunPaging(const Workspace& workspace);
+absl::StatusOr<Report> RunRay(const Workspace& workspace);
 
 }  // namespace vicinity::bench

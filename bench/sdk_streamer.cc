@@ -54,12 +54,18 @@ absl::Status SdkStreamer::MoveTo(Point position, Point velocity) {
 
 absl::StatusOr<int> SdkStreamer::Poll() {
   int arrivals = 0;
+  bool shows = false;
+  bool hides = false;
   for (const Event& event : client_->Poll()) {
     if (event.IsLoad(Kind::kRegion)) {
       if (client_->Region(event).buffer == nullptr) return absl::InternalError("A load has no samples.");
       ++arrivals;
     } else if (event.Is(VIC_EVENT_SHOW, Kind::kArea)) {
       ++areas_shown_;
+    } else if (event.Is(VIC_EVENT_SHOW, Kind::kBatch)) {
+      if (client_->Batch(event.item).instance_count > 0) shows = true;
+    } else if (event.Is(VIC_EVENT_HIDE, Kind::kBatch)) {
+      if (*event.name == '\0') hides = true;
     } else if (event.type == VIC_EVENT_TERRAIN) {
       terrain_ = client_->terrain().value_or(Terrain{});
     } else if (event.type == VIC_EVENT_ERROR || event.type == VIC_EVENT_DISCONNECTED ||
@@ -67,6 +73,7 @@ absl::StatusOr<int> SdkStreamer::Poll() {
       return absl::InternalError(event.message);
     }
   }
+  lod_swaps_ += shows && hides ? 1 : 0;
   return arrivals;
 }
 

@@ -53,6 +53,8 @@ class SdkStreamer final : public Streamer {
   int levels() const { return static_cast<int>(terrain_.levels); }
   Stats stats() const { return client_->stats(); }
   int areas_shown() const { return areas_shown_; }
+  // The polls so far that have shown one batch of instances and hidden another.
+  int lod_swaps() const { return lod_swaps_; }
   const std::string& address() const { return daemon_->address(); }
   double DaemonCpuMilliseconds() const;
 
@@ -68,6 +70,7 @@ class SdkStreamer final : public Streamer {
   Viewer viewer_;
   Terrain terrain_{};
   int areas_shown_ = 0;
+  int lod_swaps_ = 0;
 };
 
 }  // namespace vicinity::bench
