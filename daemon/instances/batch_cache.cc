@@ -110,7 +110,7 @@ void Link(const Inputs& inputs, const v1::Batch& header, Description& descriptio
 
 absl::StatusOr<BakedPtr> Bake(const Inputs& inputs, const Store& store) {
   VIC_ASSIGN_OR_RETURN(const std::vector<Instance> instances, Gather(inputs));
-  const auto baked = std::make_shared<BakedBatch>();
+  auto baked = std::make_shared<BakedBatch>();
   if (instances.empty() && inputs.id.tier == 0) return baked;
   const auto read = [&](const v1::Asset& mesh) -> absl::StatusOr<std::string> {
     std::string data;
@@ -172,7 +172,7 @@ absl::StatusOr<BakedPtr> BatchCache::Get(const View& view, const BatchId& id, bo
     }
   }
   if (!may_bake) return BakedPtr();
-  VIC_ASSIGN_OR_RETURN(const BakedPtr batch, Bake(inputs, store_));
+  VIC_ASSIGN_OR_RETURN(BakedPtr batch, Bake(inputs, store_));
   Insert(key, batch);
   return batch;
 }

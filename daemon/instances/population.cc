@@ -57,7 +57,7 @@ void Population::Rule::ForEachTile(const MapRect& rect, double count,
 
 absl::StatusOr<std::shared_ptr<const Population>> Population::Make(v1::Population message, AssetFinder find) {
   VIC_RETURN_IF_ERROR(ValidatePopulation(message));
-  const auto population = std::make_shared<Population>();
+  auto population = std::make_shared<Population>();
   population->message_ = std::move(message);
   std::string digests;
   for (const v1::Model& model : population->message_.models()) {
