@@ -16,6 +16,7 @@
 namespace vicinity {
 namespace {
 
+constexpr uint64_t kMostMergedBytes = 32 << 20;
 // The origin's Y is a multiple of this, so that an edit seldom moves it.
 constexpr double kOriginStep = 1024;
 
@@ -189,13 +190,20 @@ absl::StatusOr<BuiltBatch> BuildBatch(std::span<const Instance> instances, const
   *header.mutable_max() = ToProto(bounds.max);
 
   uint64_t size = packed.size() * sizeof(PackedInstance);
-  const bool merged = header.runs(0).lods(static_cast<int>(lod)).merged();
-  const std::vector<Draw> draws = merged ? LayOutMerged(used, header, size) : std::vector<Draw>();
+  const v1::Lod& settings = header.runs(0).lods(static_cast<int>(lod));
+  const std::vector<Draw> draws = settings.merged() ? LayOutMerged(used, header, size) : std::vector<Draw>();
+  // Squares are sized for the recipe, and a game may put any number of instances in one.
+  const bool sized_by_user = settings.min_extent() > 0 || settings.min_count() > 0;
+  const bool merged = settings.merged() && size <= (sized_by_user ? kMaxBatchBytes : kMostMergedBytes);
+  if (!merged) {
+    header.clear_primitives();
+    size = packed.size() * sizeof(PackedInstance);
+  }
   if (size > kMaxBatchBytes) {
     return absl::ResourceExhaustedError(
         absl::StrCat("its ", packed.size(), " instances take ", FormatBytes(size), " at LOD ", lod,
                      ", and the limit is ", FormatBytes(kMaxBatchBytes), ". Give the model \"",
-                     header.runs(0).model(), "\" a shorter distance, or do not merge that LOD."));
+                     header.runs(0).model(), "\" a shorter distance."));
   }
   header.set_size(size);
   batch.data.resize(size);

@@ -138,6 +138,16 @@ uint64_t InstanceDraft::Finish(Transaction& transaction) const {
     note(view_.instances.FindEdit(id));
     note(edit ? &*edit : nullptr);
   }
+  // A new layout may have taken a lot away from where its building was removed.
+  const auto is_old = [&](const auto& change) {
+    return (change.first & kScatteredBit) != 0 &&
+           (in_base() || view_.instances.FindEdit(change.first) != nullptr);
+  };
+  if (std::ranges::any_of(changes_, is_old)) {
+    for (const Population::Rule& rule : view_.instances.population->rules()) {
+      if (rule.site->placement().has_district()) result.places.push_back(rule.site->bounds());
+    }
+  }
   return changes_.size();
 }
 

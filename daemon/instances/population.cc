@@ -140,8 +140,9 @@ absl::Status Population::PlanFamily(uint32_t index) {
     for (uint32_t lod = 0; model.family == index && lod < needs.size(); ++lod)
       needs[lod].instance_bytes = std::max(needs[lod].instance_bytes, model.InstanceBytes(lod));
   }
+  Family& family = families_[index];
+  std::vector<std::pair<double, double>> shares;  // Of each rule: its density, and all its instances.
   double density = 0;
-  double total = 0;
   for (const Rule& rule : rules_) {
     if (std::ranges::count(rule.families, index) == 0) continue;
     double weights = 0;
@@ -152,11 +153,12 @@ absl::Status Population::PlanFamily(uint32_t index) {
       own += models_[rule.site->mix()[choice].index].family == index ? weight : 0;
     }
     const double share = own > 0 ? own / weights : 1;
-    density = std::max(density, rule.density * share);
-    total += ExpectedInstances(rule.site->placement()) * share;
+    const double total = ExpectedInstances(rule.site->placement()) * share;
+    shares.emplace_back(rule.density * share, total);
+    // A patch that is smaller than a far square counts as spread over one.
+    density = std::max(density, std::min(rule.density * share, total / std::pow(family.distance / 4, 2)));
   }
 
-  Family& family = families_[index];
   family.tiers = PlanTiers(needs, density);
   // A giant among its models must not have every viewer search without end.
   family.reach = std::min(family.reach, family.distance);
@@ -164,7 +166,9 @@ absl::Status Population::PlanFamily(uint32_t index) {
   for (const LodTier& tier : family.tiers) {
     absl::StrAppend(&shape, tier.side, " ", tier.lod, " ", needs[tier.lod].distance, " ",
                     first.lods(static_cast<int>(tier.lod)).merged(), " ");
-    const double count = std::min(total, density * tier.side * tier.side);
+    double count = 0;
+    for (const auto& [own_density, total] : shares)
+      count = std::max(count, std::min(total, own_density * tier.side * tier.side));
     if (const double bytes = count * needs[tier.lod].instance_bytes; bytes > kMaxBatchBytes / 2.0) {
       return absl::InvalidArgumentError(
           absl::StrFormat("The model \"%s\" is refused: a batch of its LOD %d would hold %.0f instances in "

@@ -16,7 +16,7 @@ class BatchPolicy::Selection final : public Interest {
     const std::optional<glm::i64vec2> region = RegionOf(viewer.position, reach);
     const double moved = glm::distance(viewer.position, position_);
     const bool anew = reach != reach_ || region != region_ || (moved > 0 && moved >= reach.lod_interval);
-    if (!std::exchange(news_, false) && !anew) return false;
+    if (const Keys news = std::exchange(news_, {}); !anew && Refine(news, set)) return false;
     if (anew) {
       position_ = viewer.position;
       reach_ = reach;
@@ -47,8 +47,8 @@ class BatchPolicy::Selection final : public Interest {
     return Box::Everywhere();
   }
 
-  void Tell() {
-    if (!std::exchange(news_, true)) Wake();
+  void Tell(const ItemKey& key) {
+    if (news_.insert(key).second && news_.size() == 1) Wake();
   }
 
  private:
@@ -107,19 +107,43 @@ class BatchPolicy::Selection final : public Interest {
     }
   }
 
-  void Descend(const Family& family, const BatchId& id, Keys& wanted) const {
-    wanted.insert(id.key());
+  bool Splits(const Family& family, const BatchId& id) const {
     const auto children = family.Children(id);
-    if (children.empty()) return;
+    if (children.empty()) return false;
     const bool held = Held(children[0]);
     const double limit = Limit(family.tiers[id.tier].split_distance, held);
     const std::optional<Box> bounds = shared_.bounds_of_(id.key());
     // While it is being baked again, or after a new connection, what the client has stays.
-    const bool splits = bounds
-                            ? bounds->SquareDistance({position_, position_}) < limit * limit
-                            : held && family.Square(id).DistanceTo(OnMap(position_)) - family.reach < limit;
-    if (!splits) return;
-    for (const BatchId& child : children) Descend(family, child, wanted);
+    return bounds ? bounds->SquareDistance({position_, position_}) < limit * limit
+                  : held && family.Square(id).DistanceTo(OnMap(position_)) - family.reach < limit;
+  }
+
+  void Descend(const Family& family, const BatchId& id, Keys& wanted) const {
+    wanted.insert(id.key());
+    if (!Splits(family, id)) return;
+    for (const BatchId& child : family.Children(id)) Descend(family, child, wanted);
+  }
+
+  // Follows new bounds without a look at the rest of the view. False if a batch has ceased to split.
+  bool Refine(const Keys& news, SetClaim set) {
+    Keys wanted;
+    for (const ItemKey& key : news) {
+      const BatchId id = BatchId::FromKey(key).value_or(BatchId());
+      const Family* family = FamilyOf(shared_.families_, id);
+      if (family == nullptr || !claimed_.contains(key)) continue;
+      const bool was_split = claimed_.contains(family->Children(id)[0].key());
+      if (!was_split) Descend(*family, id, wanted);
+      if (was_split && !Splits(*family, id)) return false;
+    }
+    for (const ItemKey& key : wanted) {
+      if (claimed_.insert(key).second) Claim(key, set);
+    }
+    return true;
+  }
+
+  void Claim(const ItemKey& key, SetClaim set) {
+    set(key, Strength::kWant);
+    shared_.claimants_[key].push_back(this);
   }
 
   void Replace(Keys wanted, SetClaim set) {
@@ -131,16 +155,14 @@ class BatchPolicy::Selection final : public Interest {
       if (claimants.empty()) shared_.claimants_.erase(key);
     }
     for (const ItemKey& key : wanted) {
-      if (claimed_.contains(key)) continue;
-      set(key, Strength::kWant);
-      shared_.claimants_[key].push_back(this);
+      if (!claimed_.contains(key)) Claim(key, set);
     }
     claimed_ = std::move(wanted);
   }
 
   BatchPolicy& shared_;
   Keys claimed_;
-  bool news_ = false;
+  Keys news_;  // Those whose bounds have changed.
   // As of when LODs were last chosen.
   glm::dvec3 position_{0};
   std::optional<Reach> reach_;
@@ -156,7 +178,7 @@ void BatchPolicy::BoundsChanged(const ItemKey& key) {
   const Family* family = FamilyOf(families_, id);
   const auto found = claimants_.find(key);
   if (family == nullptr || id.tier + 1 == family->tiers.size() || found == claimants_.end()) return;
-  for (Selection* selection : found->second) selection->Tell();
+  for (Selection* selection : found->second) selection->Tell(key);
 }
 
 std::vector<ItemKey> BatchPolicy::ClaimedOver(std::span<const MapRect> places) const {

@@ -9,6 +9,10 @@ namespace {
 
 Room RoomOf(const Entry& entry) { return {1, entry.description != nullptr ? entry.description->bytes : 0}; }
 
+bool NeedsSpare(const Entry& entry) {
+  return entry.description != nullptr && entry.description->lasting_links;
+}
+
 }  // namespace
 
 void Budget::Admit(Root& root) {
@@ -18,6 +22,8 @@ void Budget::Admit(Root& root) {
     if (entry->admissions++ > 0) continue;
     entry->charged_bytes = RoomOf(*entry).bytes;
     used_[entry->key.kind] += RoomOf(*entry);
+    entry->charged_spare = NeedsSpare(*entry);
+    if (entry->charged_spare) spared_[static_cast<size_t>(entry->key.kind)].insert(entry->charged_bytes);
   }
 }
 
@@ -38,13 +44,15 @@ void Budget::Withdraw(Root& root) {
   for (const auto& [entry, group_end] : root.closure) {
     if (--entry->admissions > 0) continue;
     used_[entry->key.kind] -= {1, entry->charged_bytes};
+    if (auto& sizes = spared_[static_cast<size_t>(entry->key.kind)]; entry->charged_spare)
+      sizes.erase(sizes.find(entry->charged_bytes));
     released_.push_back(entry->key);
   }
 }
 
 Budget::Plan Budget::MakePlan() {
   Plan plan;
-  if (!Fits(used_)) MakeRoom(nullptr, plan);
+  if (!Fits(UsedWith(nullptr))) MakeRoom(nullptr, plan);
   std::vector<Root*> candidates = std::exchange(newly_waiting_, {});
   if (reconsider_all_) {
     candidates.assign(waiting_.begin(), waiting_.end());
@@ -68,9 +76,18 @@ Budget::Plan Budget::MakePlan() {
 
 Rooms Budget::UsedWith(const Root* root) const {
   Rooms used = used_;
-  if (root == nullptr) return used;
-  for (const auto& [entry, group_end] : root->closure) {
-    if (entry->admissions == 0) used[entry->key.kind] += RoomOf(*entry);
+  Rooms largest;
+  for (const auto& [entry, group_end] :
+       root != nullptr ? std::span<const Root::Member>(root->closure) : std::span<const Root::Member>()) {
+    if (entry->admissions > 0) continue;
+    used[entry->key.kind] += RoomOf(*entry);
+    uint64_t& bytes = largest[entry->key.kind].bytes;
+    if (NeedsSpare(*entry)) bytes = std::max(bytes, RoomOf(*entry).bytes);
+  }
+  for (const ItemKind kind : kItemKinds) {
+    const auto& sizes = spared_[static_cast<size_t>(kind)];
+    const uint64_t bytes = std::max(largest[kind].bytes, sizes.empty() ? 0 : *sizes.rbegin());
+    used[kind].bytes += std::min(2 * bytes, capacity_[kind].bytes / 4);
   }
   return used;
 }

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/container/btree_set.h"
 #include "absl/container/flat_hash_set.h"
 #include "daemon/stream/holdings.h"
 #include "daemon/stream/ledger.h"
@@ -17,6 +18,9 @@ inline constexpr double kDisplaceMargin = 0.25;
 
 // Decides which roots have a place in one client's pools. A root is admitted with its whole closure or not at
 // all, and what several roots share is counted once. Loop thread only.
+//
+// An update without room unloads the item and all that depends on it. Where links last, that may be much of
+// what the game sees, so such a pool keeps back twice its largest item, and at most a quarter of its bytes.
 class Budget {
  public:
   struct Plan {
@@ -46,6 +50,8 @@ class Budget {
   std::vector<ItemKey> TakeReleased() { return std::exchange(released_, {}); }
   const absl::flat_hash_set<Root*>& admitted() const { return admitted_; }
   size_t unplaced() const { return waiting_.size(); }
+  // What the pools would hold or keep back with `root`, if given, admitted too.
+  Rooms UsedWith(const Root* root) const;
 
  private:
   struct Incumbent {
@@ -53,8 +59,6 @@ class Budget {
     Root* root;
   };
 
-  // What the pools would hold with `root`, if given, admitted too.
-  Rooms UsedWith(const Root* root) const;
   bool Fits(const Rooms& used) const;
   // Whether withdrawing `root` may help a pool that `used` overflows.
   bool Relieves(const Root& root, const Rooms& used) const;
@@ -68,6 +72,7 @@ class Budget {
   const Rooms& capacity_;
   const Holdings& holdings_;
   Rooms used_;
+  std::array<absl::btree_multiset<uint64_t>, kKindCount> spared_;  // The sizes of Entry::charged_spare.
   absl::flat_hash_set<Root*> admitted_;
   RootQueue<ByDistance> waiting_;
   std::vector<Root*> newly_waiting_;

@@ -110,7 +110,7 @@ bool ClientStream::ReleaseChanges() {
   for (const ItemKey& key : changed_) {
     const Entry* entry = ledger_.FindEntry(key);
     if (entry == nullptr || (entry->lookup == 0 && !sender_.Updating(*entry))) {
-      released.push_back(key);
+      if (entry == nullptr || !DependentsUpdating(*entry)) released.push_back(key);
     } else if (entry->lookup != 0 ? !bakes_.contains(key) : entry->cohort != 0) {
       return false;
     }
@@ -120,6 +120,15 @@ bool ClientStream::ReleaseChanges() {
     ledger_.Invalidate(key);
   }
   return !released.empty();
+}
+
+// They wait for it to be current, so they would never get their turn if it kept changing.
+bool ClientStream::DependentsUpdating(const Entry& entry) const {
+  if (entry.description == nullptr || !entry.description->lasting_links) return false;
+  return std::ranges::any_of(entry.roots, [&](const Root* root) {
+    const Entry* own = ledger_.FindEntry(root->key);
+    return root->admitted && own != nullptr && own->group != entry.group && sender_.Updating(*own);
+  });
 }
 
 void ClientStream::Step(Time now, size_t budget_bytes, Output& output, absl::FunctionRef<void()> conclude) {

@@ -91,6 +91,12 @@ class ClientStream {
   // Whether the claim on some item of this kind leads to that one.
   bool NeededBy(ItemKind kind, const ItemKey& key) const;
   const ViewerSet& viewers() const { return viewers_; }
+  const Ledger& ledger() const { return ledger_; }
+  const Budget& budget() const { return budget_; }
+  const Sender& sender() const { return sender_; }
+  const Holdings& holdings() const { return holdings_; }
+  bool paused() const { return paused_; }
+  bool Baking(const ItemKey& key) const { return bakes_.contains(key); }
   const Rooms& capacity() const { return capacity_; }
   const Rooms& resident() const { return holdings_.resident(); }
   // As last reported.
@@ -108,6 +114,7 @@ class ClientStream {
   void TakeLookup(const ItemKey& key, Ticket ticket, const Lookup& lookup, Ticket cohort);
   // Returns whether it invalidated anything.
   bool ReleaseChanges();
+  bool DependentsUpdating(const Entry& entry) const;
   void Sweep(Output& output);
   void EvictOldRevisions(Output& output);
   void NoteArrivals(Time now, Output& output);

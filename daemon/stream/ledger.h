@@ -53,6 +53,7 @@ struct Entry {
   // Budget's: the admitted roots among `roots`, and the bytes that the entry was counted with.
   uint32_t admissions = 0;
   uint64_t charged_bytes = 0;
+  bool charged_spare = false;  // Room is kept for an update of it.
 };
 
 // An item that is claimed directly.
@@ -137,6 +138,10 @@ class Ledger {
   const Entry* FindEntry(const ItemKey& key) const;
   Entry* FindEntry(const ItemKey& key);
   const Root* FindRoot(const ItemKey& key) const;
+  // In no set order.
+  void ForEachEntry(absl::FunctionRef<void(const Entry&)> visit) const {
+    for (const auto& [key, entry] : entries_) visit(entry);
+  }
 
  private:
   Entry& EntryFor(const ItemKey& key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <tuple>
 #include <vector>
 
@@ -49,6 +50,9 @@ class RootQueue {
   bool contains(Root& root) const { return roots_.contains(&root); }
   bool empty() const { return roots_.empty(); }
   size_t size() const { return roots_.size(); }
+  size_t Ahead(const Root& root) const {
+    return std::distance(roots_.begin(), std::find(roots_.begin(), roots_.end(), &root));
+  }
   auto begin() { return roots_.begin(); }
   auto end() { return roots_.end(); }
   template <typename Iterator>

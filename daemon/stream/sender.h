@@ -53,6 +53,12 @@ class Sender {
   bool Updating(const Entry& entry) const;
   size_t queued() const { return queue_.size() + light_queue_.size(); }
   bool busy() const { return !loads_.empty(); }
+  size_t loading() const { return loads_.size(); }
+  bool Loading(const ItemKey& key) const { return std::ranges::count(loads_, key, &Load::key) > 0; }
+  // How many come before a queued root.
+  size_t Ahead(const Root& root) const { return (root.heavy ? queue_ : light_queue_).Ahead(root); }
+  // Whether the root's next load waits for the client to poll.
+  bool AwaitsPoll(const Root& root) const { return (root.heavy ? credit_ : light_credit_).left() == 0; }
   bool light_queued() const { return !light_queue_.empty() || light_held_up_; }
 
  private:

@@ -183,4 +183,10 @@ void ViewerSet::ForEach(absl::FunctionRef<void(const Viewer&)> visit) const {
   }
 }
 
+void ViewerSet::ForEachWithBounds(absl::FunctionRef<void(ViewerId, const Viewer&, const Box&)> visit) const {
+  for (const auto& [id, state] : states_) {
+    if (!IsStandIn(id) && state.viewer) visit(id, *state.viewer, state.reported_bounds.value_or(Box()));
+  }
+}
+
 }  // namespace vicinity

@@ -42,6 +42,8 @@ class ViewerSet {
 
   // In id order, without those that stand in.
   void ForEach(absl::FunctionRef<void(const Viewer&)> visit) const;
+  // The same, with the bounds that were last reported.
+  void ForEachWithBounds(absl::FunctionRef<void(ViewerId, const Viewer&, const Box&)> visit) const;
   // Includes removed viewers whose claims still stand.
   size_t size() const { return states_.size(); }
   // The game's, by name.

@@ -297,7 +297,7 @@ void Client::Apply(Notice& notice) {
       if (notice.item_table == nullptr) break;
       notice.item_table->Inherit(*items_[kind]);
       items_[kind].swap(notice.item_table);
-      if (has_objects_) ReportPool(kind);
+      if (has_objects_ || kind != ItemKind::kObject) ReportPool(kind);
       break;
     }
     case Notice::Type::kPendingAreas:
@@ -444,7 +444,7 @@ vic_stats Client::stats() const {
   stats.resident_assets = items(ItemKind::kAsset).resident();
   stats.listed_areas = static_cast<uint32_t>(areas_.listed().size());
   stats.resident_bytes = items(ItemKind::kObject).resident_bytes() +
-                         items(ItemKind::kAsset).resident_bytes() +
+                         items(ItemKind::kAsset).resident_bytes() + items(ItemKind::kBatch).resident_bytes() +
                          (layout_ != nullptr ? table_->resident() * layout_->info.slot_bytes : 0);
   stats.queued = report_.queued;
   stats.unpolled = report_.unpolled;

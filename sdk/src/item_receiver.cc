@@ -53,7 +53,8 @@ absl::Status ItemReceiver::Deliver(const v1::Op& op, bool with_next) {
     return absl::OkStatus();
   }
   if (op.has_has_objects() || op.has_begin()) {
-    NoteObjects();
+    const v1::Kind kind = op.begin().item().key().kind();
+    if (kind != v1::KIND_BATCH && kind != v1::KIND_ASSET) NoteObjects();
     return op.has_begin() ? Begin(op.begin()) : absl::OkStatus();
   }
   Reserve(2);

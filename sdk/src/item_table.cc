@@ -5,6 +5,12 @@
 namespace vicinity::sdk {
 namespace {
 
+// A stand-in is charged a few bytes, but has none.
+uint64_t BytesOf(const ItemData& data) { return data.piece != nullptr ? data.bytes : 0; }
+
+}  // namespace
+namespace {
+
 void SetPose(vic_object& object, const Pose& pose) {
   object.position = {pose.position.x, pose.position.y, pose.position.z};
   object.orientation = {pose.orientation[0], pose.orientation[1], pose.orientation[2], pose.orientation[3]};
@@ -48,7 +54,7 @@ void ItemTable::Apply(const ItemChange& change, vic_event& event) {
   event.name = slot.name;
   event.id = slot.id;
   if (kind_ == ItemKind::kObject) event.object = &slot.object;
-  if (change.retired != nullptr) resident_bytes_ -= change.retired->bytes;
+  if (change.retired != nullptr) resident_bytes_ -= BytesOf(*change.retired);
   switch (change.type) {
     case VIC_EVENT_LOAD:
     case VIC_EVENT_UPDATE: {
@@ -56,7 +62,7 @@ void ItemTable::Apply(const ItemChange& change, vic_event& event) {
       slot.object = change.data->object;
       slot.object.shown = shown;
       slot.details = change.data->details;
-      resident_bytes_ += change.data->bytes;
+      resident_bytes_ += BytesOf(*change.data);
       return SetPose(slot.object, change.pose);
     }
     case VIC_EVENT_MOVE:

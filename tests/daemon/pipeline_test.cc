@@ -58,6 +58,29 @@ TEST(Updates, ChangesThatComeFasterThanLookupsStillShowAndFinishTogether) {
   sim.CheckAgainstModel();
 }
 
+TEST_F(Things, TheEndOfAChainOfLastingLinksFollowsChangesThatNeverPause) {
+  constexpr int kLength = 8;
+  const auto change_all = [&] {
+    for (int n = 1; n <= kLength; ++n) {
+      sim.world.positions[Thing(n)] = {0, 0, 0};
+      sim.Put(Thing(n), 10, n < kLength ? std::vector{Thing(n + 1)} : std::vector<ItemKey>());
+      Description lasting = *sim.world.items[Thing(n)];
+      lasting.lasting_links = true;
+      sim.world.items[Thing(n)] = std::make_shared<const Description>(lasting);
+    }
+  };
+  sim.bakes = true;
+  change_all();
+  MoveTo(0);
+  for (int tick = 0; tick < 1000; ++tick) {
+    change_all();
+    sim.Tick();
+  }
+  const std::vector<std::string> log = sim.TakeLog();
+  EXPECT_GE(std::ranges::count(log, "update object 0:1"), 15);
+  EXPECT_GE(std::ranges::count(log, "update object 0:1"), std::ranges::count(log, "update object 0:8") / 2);
+}
+
 TEST_F(Things, ADependencyLoadsFirstAndUnloadsLast) {
   sim.Put(Thing(1), 10, {Thing(2)});
   sim.Put(Thing(2), 10);

@@ -211,6 +211,50 @@ TEST_F(Batches, AFullPoolGivesUpDetailAndSaysWhatToRaise) {
   }
 }
 
+TEST_F(Batches, FellingATreeWithAFullPoolUnloadsNothing) {
+  const ForestGame roomy(world, middle);
+  uint64_t data_bytes = 0;
+  for (const Batch& batch : roomy.Batches()) data_bytes += batch.data_size;
+  const uint64_t ground_bytes =
+      ForestGame(world, middle, {}, {.lod_scale = 0}).client->stats().resident_bytes;
+  EXPECT_GE(roomy.client->stats().resident_bytes, ground_bytes + data_bytes);
+
+  ForestGame game(world, middle, {.settings = {.batch_bytes = data_bytes / 2}});
+  ASSERT_NE(game.client->stats().over_budget, 0U);
+  const auto nearest = *std::ranges::min_element(
+      planted, {}, [&](const auto& tree) { return glm::distance(tree.second.position, middle); });
+  game.Forget();
+  ASSERT_EQ(
+      game.Await(game.client->Submit(Edit().RemoveInstance(nearest.first, ToVec3(nearest.second.position)))),
+      "");
+  EXPECT_FALSE(game.shown.contains(nearest.first));
+  EXPECT_GT(game.Count(VIC_EVENT_UPDATE), 0U);
+  EXPECT_EQ(game.Count(VIC_EVENT_UNLOAD), 0U);
+}
+
+TEST_F(Batches, ASmallDensePatchIsNotTakenForTheWholeForest) {
+  Forest wide;
+  wide.AddModel("pine", {60, 200, 8000}, 2);
+  wide.AddScatter("wood", {"pine"}, 10000, 0.01);
+  wide.AddScatter("bed", {"pine"}, 10, 10);
+  EXPECT_EQ(wide.Import(world).status(), absl::OkStatus());
+}
+
+TEST_F(Batches, ACrowdThatAGameHasPutIsShownUnmerged) {
+  Forest bare;
+  bare.AddModel("bush", {500}, 0);
+  ASSERT_TRUE(bare.Import(world).ok());
+  std::vector<vic_instance> bushes(80000, {.scale = 1});
+  for (size_t i = 0; i < bushes.size(); ++i) {
+    bushes[i].id = i;
+    bushes[i].position[0] = static_cast<float>(i % 100);
+  }
+  ForestGame game(world, middle);
+  ASSERT_EQ(game.Await(game.client->Submit(Edit().PutInstances("bush", {130, 0, 130}, bushes))), "");
+  ASSERT_EQ(game.shown.size(), bushes.size());
+  EXPECT_FALSE(game.shown.begin()->second.merged);
+}
+
 TEST_F(Batches, ClientsShareTheCache) {
   const ForestGame first(world, middle);
   const double baked = world.Metric("vicinity_batches_baked_total");

@@ -37,9 +37,11 @@ void ForestGame::Poll() {
     if (event.type == VIC_EVENT_OVER_BUDGET) advice = event.message;
     if (event.type == VIC_EVENT_DONE) done_[event.request] = event.message;
     if (event.item.kind != VIC_KIND_BATCH) continue;
+    if (event.type == VIC_EVENT_POOL) slot_count_ = event.slot_count;
     changed = true;
     ++counts_[event.type];
     if (event.IsLoad(Kind::kBatch)) {
+      ASSERT_LT(event.slot(), slot_count_);
       ASSERT_TRUE(batches_.emplace(event.slot(), event.item).second);
     } else if (event.IsUnload(Kind::kBatch)) {
       ASSERT_EQ(batches_.erase(event.slot()), 1U);

@@ -29,11 +29,13 @@ Outcome FollowAsset(const vic_client* client, const vic_event& event, Meshes& me
 Outcome FollowBatch(const vic_client* client, const vic_event& event, Scene& scene) {
   const uint32_t slot = event.item.slot;
   switch (event.type) {
-    case VIC_EVENT_SHOW:
     case VIC_EVENT_HIDE:
       // If it is missing, its load has reported why.
-      static_cast<void>(scene.ShowBatch(slot, event.type == VIC_EVENT_SHOW));
+      static_cast<void>(scene.ShowBatch(slot, false));
       return {};
+    case VIC_EVENT_SHOW:
+      if (scene.ShowBatch(slot, true).ok()) return {};
+      [[fallthrough]];  // There may be room for it by now.
     case VIC_EVENT_LOAD:
     case VIC_EVENT_UPDATE:
     case VIC_EVENT_MOVE:
@@ -55,7 +57,8 @@ Outcome FollowObject(const vic_event& event, Scene& scene) {
     return {};
   const vic_node* const node =
       event.object != nullptr && event.object->shown != 0 ? event.object->node : nullptr;
-  if (leaves || node == nullptr || node->hidden != 0 || (node->mesh.high | node->mesh.low) == 0) {
+  // The client's asset tags may leave the mesh out.
+  if (leaves || node == nullptr || node->hidden != 0 || scene.meshes().Find(node->mesh) == nullptr) {
     scene.RemoveObject(event.item.slot);
     return {};
   }
