@@ -52,6 +52,7 @@ void ForestGame::Poll() {
 
 void ForestGame::Look() {
   const std::map<uint64_t, Shown> before = std::exchange(shown, {});
+  in_two_places_ = false;
   for (const Batch& batch : Batches()) {
     for (const vic_run& run : batch.runs()) {
       for (uint32_t lod = batch.lod; lod < run.lod_count; ++lod)
@@ -59,10 +60,13 @@ void ForestGame::Look() {
       if (batch.shown == 0) continue;
       for (const vic_instance& instance : batch.instances(run)) {
         const Vec3 at = batch.PositionOf(instance);
-        ASSERT_TRUE(
-            shown.emplace(instance.id, Shown{{run.model, {at.x, at.y, at.z}}, batch.lod, batch.merged()})
-                .second)
-            << "an instance is shown twice";
+        const Shown here = {{run.model, {at.x, at.y, at.z}}, batch.lod, batch.merged()};
+        const auto [first, only] = shown.emplace(instance.id, here);
+        // One that is put again in another batch may be in both places for a few polls.
+        const bool moving =
+            !only && instance.id >> 63 == 0 && MapDistance(first->second.position, here.position) > 1e-3;
+        in_two_places_ |= moving;
+        ASSERT_TRUE(only || moving) << "an instance is shown twice";
       }
     }
   }
@@ -83,6 +87,7 @@ void ForestGame::PollUntil(const std::function<bool()>& done) {
 void ForestGame::Settle() {
   client->Sync();
   PollUntil([&] { return client->stats().settled != 0; });
+  ASSERT_FALSE(in_two_places_);
 }
 
 std::string ForestGame::Await(const Request& request) {

@@ -55,6 +55,7 @@ class ForestGame {
   glm::dvec3 position_;
   std::map<uint32_t, vic_item> batches_;
   uint32_t slot_count_ = 0;
+  bool in_two_places_ = false;
   std::map<uint32_t, size_t> counts_;
   std::map<vic_request, std::string> done_;
 };
