@@ -32,3 +32,6 @@ add_executable(vicinity_cli
 target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)
 add_dependencies(vicinity_cli vicinity_import)
+
+add_subdirectory(inspect)
+add_subdirectory(survey)

@@ -60,9 +60,10 @@ std::invoke_result_t<Work, std::string> WithDaemon(const Globals& globals, bool 
 }
 
 template <typename Request, typename Response>
-absl::StatusOr<Response> Inspect(const Globals& globals, Method<Request, Response> method) {
+absl::StatusOr<Response> Inspect(const Globals& globals, Method<Request, Response> method,
+                                 const Request& request = {}) {
   return WithDaemon(globals, /*create=*/false,
-                    [method](const std::string& address) { return Call(address, method); });
+                    [&](const std::string& address) { return Call(address, method, request); });
 }
 
 // To most of the daemon's calls, a mistyped name is an overlay without edits.
@@ -122,6 +123,16 @@ absl::Status WritePopulation(grpc::ClientWriter<v1::ImportPopulationRequest>& wr
 
 }  // namespace
 
+absl::Status WithAddress(const Globals& globals,
+                         const std::function<absl::Status(const std::string&)>& calls) {
+  const auto call = [&](const std::string& address) -> absl::StatusOr<bool> {
+    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    VIC_RETURN_IF_ERROR(calls(address));
+    return true;
+  };
+  return WithDaemon(globals, /*create=*/false, call).status();
+}
+
 absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals) {
   return Inspect(globals, &Stub::GetInfo);
 }
@@ -139,6 +150,14 @@ absl::StatusOr<v1::GetInfoResponse> GetCountedInfo(const Globals& globals) {
 
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals) {
   return Inspect(globals, &Stub::GetStatus);
+}
+
+absl::StatusOr<v1::ListItemsResponse> ListItems(const Globals& globals, const v1::ListItemsRequest& request) {
+  return Inspect(globals, &Stub::ListItems, request);
+}
+
+absl::StatusOr<v1::ExplainResponse> Explain(const Globals& globals, const v1::ExplainRequest& request) {
+  return Inspect(globals, &Stub::Explain, request);
 }
 
 absl::StatusOr<std::string> GetMetrics(const Globals& globals) {

@@ -18,10 +18,16 @@
 
 namespace vicinity::cli {
 
+// For calls of other services, to a daemon that has just answered. `calls` may have to start again.
+absl::Status WithAddress(const Globals& globals,
+                         const std::function<absl::Status(const std::string&)>& calls);
+
 absl::StatusOr<v1::GetInfoResponse> GetInfo(const Globals& globals);
 // With the instances counted, for as long as that takes.
 absl::StatusOr<v1::GetInfoResponse> GetCountedInfo(const Globals& globals);
 absl::StatusOr<v1::GetStatusResponse> GetStatus(const Globals& globals);
+absl::StatusOr<v1::ListItemsResponse> ListItems(const Globals& globals, const v1::ListItemsRequest& request);
+absl::StatusOr<v1::ExplainResponse> Explain(const Globals& globals, const v1::ExplainRequest& request);
 // In the Prometheus text format.
 absl::StatusOr<std::string> GetMetrics(const Globals& globals);
 

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "cli/commands/commands.h"
+#include "cli/survey/commands.h"
 #include "common/os.h"
 
 namespace {
@@ -37,6 +38,7 @@ int main(int argc, char** argv) {
   cli::AddInfo(program, globals);
   cli::AddAreas(program, globals);
   cli::AddStatus(program, globals);
+  cli::AddSurveyCommands(program, globals);
   cli::AddMetrics(program, globals);
   cli::AddProbe(program, globals);
   cli::AddFly(program, globals);

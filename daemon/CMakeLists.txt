@@ -54,3 +54,7 @@ add_executable(vicinityd
 target_link_libraries(vicinityd PRIVATE
   vicinity_pipeline vicinity_world vicinity_channel vicinity_command_line
   gRPC::grpc++_reflection prometheus-cpp::pull PkgConfig::uv)
+
+add_subdirectory(inspect)
+add_subdirectory(monitor)
+add_subdirectory(survey)

@@ -14,6 +14,7 @@
 #include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"
 #include "daemon/server/stream_service.h"
+#include "daemon/survey/survey_service.h"
 #include "daemon/world/upkeep.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -65,6 +66,7 @@ class Daemon {
     builder.AddListeningPort(own, grpc::InsecureServerCredentials());
     requests_.push_back(MakeEditService(world_, metrics_, Hooks()));
     requests_.push_back(MakeInspectService(world_, metrics_, Hooks()));
+    requests_.push_back(MakeSurveyService(services_, Hooks()));
     for (const auto& service : requests_) builder.RegisterService(service.get());
     streams_ = std::make_unique<StreamService>(services_, builder);
     server_ = builder.BuildAndStart();

@@ -1,0 +1,1 @@
+target_sources(vicinity_cli PRIVATE commands.cc)

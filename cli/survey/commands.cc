@@ -1,0 +1,3 @@
+#include "cli/survey/commands.h"
+
+void vicinity::cli::AddSurveyCommands(Command&, const Globals&) {}

@@ -1,0 +1,1 @@
+target_sources(vicinityd PRIVATE survey_service.cc)
