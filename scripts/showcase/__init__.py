@@ -1,0 +1,1 @@
+"""Makes the sources of the showcase world. `build` runs it."""
