@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "cli/commands/commands.h"
+#include "cli/inspect/commands.h"
 #include "cli/survey/commands.h"
 #include "common/os.h"
 
@@ -38,9 +39,12 @@ int main(int argc, char** argv) {
   cli::AddInfo(program, globals);
   cli::AddAreas(program, globals);
   cli::AddStatus(program, globals);
+  cli::AddTop(program, globals);
+  cli::AddWhy(program, globals);
   cli::AddSurveyCommands(program, globals);
   cli::AddMetrics(program, globals);
   cli::AddProbe(program, globals);
+  cli::AddTrace(program, globals);
   cli::AddFly(program, globals);
   cli::AddStop(program, globals);
   return program.Run(argc, argv);

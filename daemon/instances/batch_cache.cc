@@ -5,6 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "daemon/areas/asset_table.h"
 #include "daemon/instances/terrain_ground.h"
+#include "daemon/monitor/instruments.h"
 #include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/status_macros.h"
@@ -172,6 +173,7 @@ absl::StatusOr<BakedPtr> BatchCache::Get(const View& view, const BatchId& id, bo
     }
   }
   if (!may_bake) return BakedPtr();
+  const Timed timed(Activity::kBakeBatch);
   VIC_ASSIGN_OR_RETURN(BakedPtr batch, Bake(inputs, store_));
   Insert(key, batch);
   return batch;

@@ -21,6 +21,7 @@ class BakeQueue {
   void Add(Ticket ticket, const ItemKey& key) { jobs_.push_back({ticket, key}); }
   // Answers those that it drops.
   std::optional<Job> Take(ClientStream& stream);
+  size_t size() const { return jobs_.size(); }
 
  private:
   std::vector<Job> jobs_;  // The next one last.

@@ -3,6 +3,8 @@
 #include "common/channel.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
+#include "daemon/inspect/explain.h"
+#include "daemon/inspect/item_list.h"
 #include "daemon/instances/instance_reader.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
 
@@ -40,6 +42,21 @@ class InspectService final : public v1::Inspect::Service {
     const auto awake = hooks_.keep_awake();
     response->set_text(metrics_.Render());
     return grpc::Status::OK;
+  }
+
+  grpc::Status ListItems(grpc::ServerContext*, const v1::ListItemsRequest* request,
+                         v1::ListItemsResponse* response) override {
+    const auto awake = hooks_.keep_awake();
+    hooks_.on_loop([&](const StreamService& streams) { *response = vicinity::ListItems(streams, *request); });
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Explain(grpc::ServerContext*, const v1::ExplainRequest* request,
+                       v1::ExplainResponse* response) override {
+    const auto awake = hooks_.keep_awake();
+    absl::StatusOr<v1::ExplainResponse> answer = vicinity::Explain(world_, hooks_, *request);
+    if (answer.ok()) *response = *std::move(answer);
+    return ToGrpc(answer.status());
   }
 
   grpc::Status Stop(grpc::ServerContext*, const v1::StopRequest*, v1::StopResponse* response) override {

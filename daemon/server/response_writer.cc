@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "daemon/monitor/log.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
 #include "proto/text.h"
@@ -40,6 +41,7 @@ void ResponseWriter::Welcome(const v1::Welcome& welcome) {
 
 void ResponseWriter::Begin(Ticket ticket, const ItemKey& key, const Description& description,
                            const Pose* pose) {
+  metrics_.CountSentItem(key.kind);
   v1::Begin& begin = *NewOp().mutable_begin();
   begin.set_ticket(ticket);
   v1::Item& item = *begin.mutable_item();
@@ -151,6 +153,7 @@ void ResponseWriter::Cancel(Ticket ticket, uint64_t wasted_bytes) {
 }
 
 void ResponseWriter::Unload(const ItemKey& key) {
+  metrics_.CountUnload(key.kind);
   *NewOp().mutable_unload() = ToProto(key);
   Append();
 }
@@ -164,6 +167,7 @@ void ResponseWriter::Show(std::span<const ItemKey> show, std::span<const ItemKey
 
 void ResponseWriter::Fail(const ItemKey& key, const absl::Status& status) {
   metrics_.CountFailure(key.kind);
+  Log(LogLevel::kWarning, "Item failed", {{"item", ItemName(key)}, {"error", status}});
   v1::Failure& failure = *NewOp().mutable_failure();
   *failure.mutable_key() = ToProto(key);
   failure.set_code(status.raw_code());
@@ -191,6 +195,8 @@ void ResponseWriter::Report(const Progress& progress) {
 
 void ResponseWriter::Arrived(ItemKind kind, std::chrono::duration<double> wait) {
   metrics_.ObserveArrival(kind, wait);
+  if (waits_.size() == next_wait_) waits_.emplace_back();
+  waits_[next_wait_++] = static_cast<float>(wait.count());
 }
 
 std::vector<Payload> ResponseWriter::Take() {

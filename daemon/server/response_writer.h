@@ -43,6 +43,8 @@ class ResponseWriter final : public Output {
   std::vector<Payload> Take();
   bool empty() const { return buffers_.empty() && text_.empty() && full_.empty() && moves_.keys().empty(); }
   uint64_t sent_bytes() const { return sent_bytes_; }
+  // In seconds, of the last 256 calls to Arrived(), in no set order.
+  const std::vector<float>& latest_waits() const { return waits_; }
 
  private:
   // Returns an empty op, for Append() to take once it is filled.
@@ -63,6 +65,8 @@ class ResponseWriter final : public Output {
   size_t buffered_bytes_ = 0;
   std::vector<std::vector<Payload>> full_;
   uint64_t sent_bytes_ = 0;
+  std::vector<float> waits_;
+  uint8_t next_wait_ = 0;
 };
 
 }  // namespace vicinity

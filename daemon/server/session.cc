@@ -1,6 +1,7 @@
 #include "daemon/server/session.h"
 
 #include "common/overlay_name.h"
+#include "daemon/inspect/recorder.h"
 #include "daemon/server/commands.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -16,7 +17,10 @@ constexpr size_t kResponseBytes = 1 << 20;
 }  // namespace
 
 Session::Session(const Services& services, std::function<void()> on_work)
-    : services_(services), on_work_(std::move(on_work)), writer_(services.metrics) {}
+    : services_(services),
+      on_work_(std::move(on_work)),
+      writer_(services.metrics),
+      recorder_(std::make_shared<Recorder>()) {}
 
 absl::Status Session::Receive(const v1::StreamRequest& request) {
   if (request.has_hello() == hello_.has_value())
@@ -109,7 +113,9 @@ absl::Status Session::ReceiveCommand(const v1::Command& command) {
   more_due_ = command.more();
   writer_.SetCommand(command.number());
   VIC_RETURN_IF_ERROR(ApplyAreaCommand(command, source_->areas()));
-  return ApplyCommand(command, view_->terrain.get(), source_->stream());
+  VIC_RETURN_IF_ERROR(ApplyCommand(command, view_->terrain.get(), source_->stream()));
+  recorder_->Note(command);
+  return absl::OkStatus();
 }
 
 absl::Status Session::ReceiveResume(const v1::Resume& resume) {
@@ -117,6 +123,13 @@ absl::Status Session::ReceiveResume(const v1::Resume& resume) {
   if (resume.more()) return absl::OkStatus();
   VIC_ASSIGN_OR_RETURN(std::vector<uint32_t> layers, ReadLayers(resume, view_->terrain.get()));
   VIC_ASSIGN_OR_RETURN(const Rooms retiring, ReadRooms(resume.retiring()));
+  v1::RecordStart start;
+  start.set_name(name());
+  start.set_overlay(view_->edits.overlay);
+  for (const uint32_t layer : layers) start.add_layers(view_->terrain->format().layers[layer].name);
+  start.set_filters_assets(hello_->has_assets());
+  *start.mutable_asset_tags() = hello_->assets().tags();
+  recorder_->Start(std::move(start));
   source_ = std::make_shared<WorldSource>(
       std::make_shared<ClientView>(view_->terrain, std::move(layers), hello_->unencoded()), view_,
       ReadFilter(*hello_), services_, on_work_);
@@ -134,6 +147,7 @@ std::vector<Payload> Session::NextResponse() {
     if ((source_->has_areas() || source_->has_models()) && !std::exchange(told_of_areas_, true))
       writer_.HasAreas();
     source_->Step(kResponseBytes, writer_);
+    NoteWaits();
     Prefetch();
   }
   return writer_.Take();
@@ -161,9 +175,25 @@ void Session::Prefetch() {
                          });
 }
 
+bool Session::IsReady(const Viewer& viewer, const Box& bounds) const {
+  return bounds.Contains(viewer.position, source_->areas().gate().RequiredRadiusOf(viewer.reach));
+}
+
+void Session::NoteWaits() {
+  absl::flat_hash_map<ViewerId, Time> waits;
+  source_->stream().viewers().ForEachWithBounds([&](ViewerId id, const Viewer& viewer, const Box& bounds) {
+    if (IsReady(viewer, bounds)) return;
+    const auto known = not_ready_since_.find(id);
+    waits[id] = known != not_ready_since_.end() ? known->second : std::chrono::steady_clock::now();
+  });
+  not_ready_since_ = std::move(waits);
+}
+
+std::string Session::name() const { return hello_ ? PlainText(hello_->name(), kMaxNameBytes) : ""; }
+
 v1::ClientStatus Session::Status() const {
   v1::ClientStatus status;
-  if (hello_) status.set_name(PlainText(hello_->name(), kMaxNameBytes));
+  status.set_name(name());
   if (view_ != nullptr) status.set_overlay(view_->edits.overlay);
   status.set_sent_bytes(writer_.sent_bytes());
   if (source_ == nullptr) return status;
@@ -171,13 +201,25 @@ v1::ClientStatus Session::Status() const {
   status.set_prefetching(prefetch_ != nullptr && (prefetch_->running || prefetch_->more));
   status.set_queued(stream.progress().queued);
   status.set_unplaced(stream.progress().unplaced);
+  status.set_loading(stream.sender().loading());
+  status.set_paused(stream.paused());
+  if (std::vector<float> waits = writer_.latest_waits(); !waits.empty()) {
+    std::ranges::sort(waits);
+    status.set_median_latency_seconds(waits[waits.size() / 2]);
+    status.set_worst_latency_seconds(waits.back());
+  }
   for (const AreaStatus& area : source_->areas().Statuses(/*open_too=*/true))
     *status.add_areas() = ToProto(area);
-  stream.viewers().ForEach([&](const Viewer& viewer) {
+  stream.viewers().ForEachWithBounds([&](ViewerId id, const Viewer& viewer, const Box& bounds) {
     v1::ViewerStatus& message = *status.add_viewers();
     message.set_name(viewer.name);
     *message.mutable_position() = ToProto(viewer.position);
     message.set_distance(viewer.reach.distance);
+    *message.mutable_velocity() = ToProto(viewer.velocity);
+    message.set_ready(IsReady(viewer, bounds));
+    if (const auto since = not_ready_since_.find(id); since != not_ready_since_.end() && !message.ready())
+      message.set_not_ready_seconds(
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - since->second).count());
   });
   for (const ItemKind kind : kItemKinds) {
     if (stream.capacity()[kind].slots == 0) continue;
@@ -186,6 +228,7 @@ v1::ClientStatus Session::Status() const {
     pool.set_slots(stream.capacity()[kind].slots);
     pool.set_resident_items(stream.resident()[kind].slots);
     pool.set_resident_bytes(stream.resident()[kind].bytes);
+    if (stream.capacity()[kind].bytes != UINT64_MAX) pool.set_capacity_bytes(stream.capacity()[kind].bytes);
   }
   return status;
 }

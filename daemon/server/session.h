@@ -15,6 +15,8 @@
 
 namespace vicinity {
 
+class Recorder;
+
 // One client's side of the protocol in stream.proto, without the transport. Loop thread only.
 class Session {
  public:
@@ -38,6 +40,16 @@ class Session {
   uint64_t ram_bytes() const { return ram_bytes_; }
   v1::ClientStatus Status() const;
 
+  // ---- For inspection
+
+  // Safe to print.
+  std::string name() const;
+  // Null until the client streams. From then on, the next two have values.
+  WorldSource* source() const { return source_.get(); }
+  const std::shared_ptr<const View>& view() const { return view_; }
+  AssetFilter filter() const { return ReadFilter(*hello_); }
+  Recorder& recorder() const { return *recorder_; }
+
  private:
   // Forgets the client's state, and then opens the overlay on a worker.
   absl::Status Open(const std::string& overlay);
@@ -48,10 +60,14 @@ class Session {
   absl::Status ReceiveCommand(const v1::Command& command);
   absl::Status ReceiveResume(const v1::Resume& resume);
   void Prefetch();
+  bool IsReady(const Viewer& viewer, const Box& bounds) const;
+  void NoteWaits();
 
   const Services& services_;
   const std::function<void()> on_work_;
   ResponseWriter writer_;
+  const std::shared_ptr<Recorder> recorder_;
+  absl::flat_hash_map<ViewerId, Time> not_ready_since_;
   std::optional<v1::Hello> hello_;
   absl::Status failure_;
   std::shared_ptr<void> scratch_client_;

@@ -9,6 +9,7 @@
 
 #include "common/channel.h"
 #include "common/os.h"
+#include "daemon/monitor/log.h"
 #include "vicinity/v1/stream.grpc.pb.h"
 
 namespace vicinity {
@@ -126,6 +127,10 @@ class StreamService::Call {
     const absl::Status status = parsed ? session_->Receive(request)
                                        : absl::InvalidArgumentError("The request is not a StreamRequest.");
     if (!status.ok()) return End(status);
+    if (request.has_hello()) {
+      Log(LogLevel::kInfo, "Client connected",
+          {{"id", id_}, {"name", session_->name()}, {"overlay", request.hello().overlay()}});
+    }
     if (!session_->opening()) return Read();
     read_due_ = true;
   }
@@ -145,6 +150,12 @@ class StreamService::Call {
   void End(const absl::Status& outcome) {
     if (!session_) return;
     outcome_ = outcome;
+    if (outcome.ok() || absl::IsCancelled(outcome)) {
+      Log(LogLevel::kInfo, "Client left", {{"id", id_}, {"name", session_->name()}});
+    } else {
+      Log(LogLevel::kWarning, "Client dropped",
+          {{"id", id_}, {"name", session_->name()}, {"error", outcome}});
+    }
     session_.reset();
     state_.services.on_clients_changed();
   }

@@ -84,6 +84,8 @@ class WorldSource final : public Source, public std::enable_shared_from_this<Wor
   bool has_models() const { return !population_->empty(); }
   AreaFeed& areas() { return areas_; }
   std::shared_ptr<const ClientView> view() const { return view_; }
+  // Those that are not yet with the baker.
+  size_t batches_to_bake() const { return batch_queue_.size(); }
   bool busy() const { return unanswered_ > 0 || wake_posted_ || stream_.WorldPending(); }
 
  private:

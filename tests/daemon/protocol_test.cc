@@ -145,15 +145,20 @@ TEST(Protocol, ReflectionListsAndDescribesEveryService) {
   reflection::ServerReflectionRequest request;
   request.set_list_services("");
   const std::string listed = ask(request).list_services_response().SerializeAsString();
-  for (const std::string service : {"Stream", "Edit", "Inspect"}) {
+  for (const std::string service : {"Stream", "Edit", "Inspect", "Survey", "Trace"}) {
     EXPECT_THAT(listed, HasSubstr("vicinity.v1." + service));
     request.set_file_containing_symbol("vicinity.v1." + service);
     const auto files = ask(request).file_descriptor_response().file_descriptor_proto();
-    ASSERT_EQ(files.size(), service == "Stream" ? 3 : 4)
-        << "the service's file, area.proto, world.proto and perhaps population.proto";
-    google::protobuf::FileDescriptorProto file;
-    ASSERT_TRUE(file.ParseFromString(files[0]));
-    EXPECT_EQ(file.service(0).name(), service);
+    std::vector<google::protobuf::FileDescriptorProto> parsed(files.size());
+    for (int index = 0; index < files.size(); ++index)
+      ASSERT_TRUE(parsed[index].ParseFromString(files[index]));
+    ASSERT_GE(parsed.size(), 3U);
+    EXPECT_EQ(parsed[0].service(0).name(), service);
+    for (const auto& file : parsed) {
+      for (const std::string& imported : file.dependency())
+        EXPECT_EQ(std::ranges::count(parsed, imported, &google::protobuf::FileDescriptorProto::name), 1)
+            << imported;
+    }
   }
 }
 

@@ -1,0 +1,19 @@
+// What the inspecting commands share.
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "proto/item_key.h"
+#include "vicinity/v1/inspect.pb.h"
+
+namespace vicinity::cli {
+
+// The id of the client with this id or name; of the only one if `choice` is empty. NotFound if there is none.
+absl::StatusOr<uint64_t> ChooseClient(const v1::GetStatusResponse& status, const std::string& choice);
+
+// A usage error unless it is the name of one.
+absl::StatusOr<ItemKind> ReadKind(const std::string& name);
+const char* StateName(v1::ItemState state);
+
+}  // namespace vicinity::cli

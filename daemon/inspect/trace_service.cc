@@ -1,0 +1,44 @@
+#include "daemon/inspect/trace_service.h"
+
+#include "absl/strings/str_cat.h"
+#include "common/channel.h"
+#include "daemon/inspect/recorder.h"
+#include "daemon/server/stream_service.h"
+#include "vicinity/v1/trace.grpc.pb.h"
+
+namespace vicinity {
+namespace {
+
+class TraceService final : public v1::Trace::Service {
+ public:
+  explicit TraceService(RequestHooks hooks) : hooks_(std::move(hooks)) {}
+
+  grpc::Status Record(grpc::ServerContext* context, const v1::RecordRequest* request,
+                      grpc::ServerWriter<v1::RecordResponse>* writer) override {
+    std::shared_ptr<Tap> tap;
+    hooks_.on_loop([&](const StreamService& streams) {
+      streams.ForEachSession([&](uint64_t id, const Session& session) {
+        if (id == request->client()) tap = session.recorder().Attach();
+      });
+    });
+    if (tap == nullptr) return {grpc::NOT_FOUND, absl::StrCat("There is no client ", request->client(), ".")};
+    while (!context->IsCancelled()) {
+      const auto records = tap->Take(std::chrono::milliseconds(100));
+      if (!records.ok())
+        return absl::IsOutOfRange(records.status()) ? grpc::Status::OK : ToGrpc(records.status());
+      for (const v1::RecordResponse& record : *records) writer->Write(record);
+    }
+    return grpc::Status::CANCELLED;
+  }
+
+ private:
+  const RequestHooks hooks_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> MakeTraceService(const RequestHooks& hooks) {
+  return std::make_unique<TraceService>(hooks);
+}
+
+}  // namespace vicinity
