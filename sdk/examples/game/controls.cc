@@ -3,6 +3,7 @@
 #include <SDL.h>
 
 #include <chrono>
+#include <thread>
 
 #include "tools.h"
 
@@ -22,6 +23,8 @@ constexpr char kHelp[] =
     "Tab, H\tstatistics, this help\n"
     "P, Esc\tsave a picture, quit\n";
 
+// For displays that do not hold the loop back themselves, as when the window is hidden.
+constexpr std::chrono::milliseconds kShortestFrame(4);
 constexpr double kRadiansPerPixel = 0.003;
 constexpr double kRadiansPerSecond = 1.5;
 
@@ -111,6 +114,7 @@ void Play(const Options& options, const Window& window, Game& game) {
                               Axis(SDL_SCANCODE_UP, SDL_SCANCODE_DOWN) * kRadiansPerSecond * seconds);
     game.Step(Velocity(game), seconds);
     game.Draw(canvas);
+    std::this_thread::sleep_until(now + kShortestFrame);
   } while (window.Show(canvas));
 }
 

@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include "start.h"
 #include "tools.h"
@@ -47,7 +48,8 @@ Game::Game(const Options& options)
 
 bool Game::Step(const glm::dvec3& velocity, double seconds) {
   seconds_ += seconds;
-  frame_seconds_ = frame_seconds_ == 0 ? seconds : glm::mix(frame_seconds_, seconds, 0.1);
+  const Clock::time_point now = Clock::now();
+  frame_time_ += (now - std::exchange(last_step_, now) - frame_time_) / 8;
   const bool moved = player_.Move(velocity, seconds);
   world_.Poll();
   return moved;
@@ -105,7 +107,7 @@ std::string Game::Statistics() const {
       << stats.resident_objects << " objects, " << stats.resident_assets << " assets\n";
   out << "Drawn\t" << figures_.instances << " instances, " << figures_.triangles << " triangles\n";
   out << "Draw calls\t" << figures_.draw_calls << ", and " << figures_.shadow_draw_calls << " for shadows\n";
-  out << "Frame\t" << 1000 * frame_seconds_ << " ms" << kTints[static_cast<size_t>(tint)]
+  out << "Frame\t" << frame_time_ / std::chrono::milliseconds(1) << " ms" << kTints[static_cast<size_t>(tint)]
       << (frozen_ ? ", culling frozen\n" : "\n");
   return out.str();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,6 +43,8 @@ class Game {
   std::string help;  // Shown unless it is empty.
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   std::string Statistics() const;
 
   const Options& options_;
@@ -52,8 +55,9 @@ class Game {
   Camera start_;
   std::optional<Camera> frozen_;
   double seconds_ = 0;
-  double frame_seconds_ = 0;  // Smoothed.
-  Figures figures_;           // Of the last frame.
+  Clock::time_point last_step_ = Clock::now();
+  Clock::duration frame_time_{};  // Smoothed.
+  Figures figures_;               // Of the last frame.
   uint64_t frames_ = 0;
   uint64_t frames_loading_ = 0;
   uint64_t dug_ = 0;

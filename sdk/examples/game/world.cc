@@ -49,7 +49,8 @@ void World::Poll() {
   listener_(events);
   for (const vicinity::Event& event : events) {
     Track(event);
-    if (event.type == VIC_EVENT_DISCONNECTED && client_->stats().connections == 0)
+    if (event.type == VIC_EVENT_DISCONNECTED && event.result != VIC_ERROR_UNAVAILABLE &&
+        client_->stats().connections == 0)
       throw std::runtime_error(event.message);
     // A daemon that is lost later needs nothing from the game: what is resident stays, and the SDK
     // reconnects.

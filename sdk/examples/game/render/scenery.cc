@@ -16,7 +16,8 @@ uint8_t NoiseAt(float u, float v, int channel) {
   float weight = channel < 2 ? 0.42F : 0.26F;
   for (int period = 4; period <= kNoiseSide / 2; period *= 2) {
     const auto scale = static_cast<float>(period);
-    sum += weight * stb_perlin_noise3(u * scale, v * scale, 0.37F + 7 * channel + scale, period, period, 0);
+    const float shift = 0.37F + 7.3F * channel + 0.618F * scale;  // Or the octaves' lattices would line up.
+    sum += weight * stb_perlin_noise3(u * scale + shift, v * scale - shift, shift, period, period, 0);
     weight *= channel == 0 ? 0.55F : channel == 1 ? 0.8F : 1;
   }
   return static_cast<uint8_t>(255 * std::clamp(sum, 0.0F, 1.0F));

@@ -35,11 +35,7 @@ void TerrainPass::Draw(std::span<const Patch> patches, Figures& figures) const {
   glBufferData(GL_ARRAY_BUFFER, patches.size_bytes(), patches.data(), GL_STREAM_DRAW);
   glEnable(GL_CULL_FACE);
   glFrontFace(GL_CCW);
-  // Streets lie centimetres above the true ground, so a coarse patch has to give way to them.
-  glEnable(GL_POLYGON_OFFSET_FILL);
-  glPolygonOffset(-1, -1);
   glDrawElementsInstanced(GL_TRIANGLES, 3 * kPatchTriangles, GL_UNSIGNED_SHORT, nullptr, patches.size());
-  glDisable(GL_POLYGON_OFFSET_FILL);
 
   ++figures.draw_calls;
   figures.terrain_triangles = patches.size() * kPatchTriangles;

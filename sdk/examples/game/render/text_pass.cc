@@ -19,7 +19,7 @@ struct Vertex {
 
 constexpr float kLineHeight = 11;
 constexpr float kMargin = 4;
-constexpr float kSecondColumn = 72;
+constexpr float kSecondColumn = 80;
 
 void AddRectangle(glm::vec2 from, glm::vec2 to, glm::u8vec4 colour, std::vector<Vertex>& corners) {
   for (const glm::vec2 corner : {from, glm::vec2(to.x, from.y), to, glm::vec2(from.x, to.y)})

@@ -18,7 +18,7 @@ layout(std140) uniform Frame {  // FrameBlock in frame.h
 };
 
 const int kTintOff = 0, kTintLod = 1;
-const vec3 kSunLight = vec3(2.35, 2.08, 1.66);
+const vec3 kSunLight = vec3(2.3, 2.0, 1.58);
 
 // Corner `index` of one triangle that covers the screen.
 vec2 ScreenCorner(int index) { return vec2(index & 1, index >> 1) * 4.0 - 1.0; }
@@ -43,8 +43,8 @@ vec3 TintOf(int number) {
 vec3 Sky(vec3 direction) {
   float low = exp(-4.5 * max(direction.y, 0.0));
   float glow = max(dot(direction, sun), 0.0);
-  vec3 colour = mix(vec3(0.09, 0.24, 0.66), vec3(0.62, 0.76, 0.95), low);
-  return colour + vec3(0.36, 0.25, 0.10) * (pow(glow, 5.0) * (0.3 + low) + pow(glow, 80.0));
+  vec3 colour = mix(vec3(0.075, 0.25, 0.68), vec3(0.58, 0.77, 0.98), low);
+  return colour + vec3(0.34, 0.29, 0.12) * (pow(glow, 5.0) * (0.3 + low) + pow(glow, 80.0));
 }
 
 // The share of the sun that reaches a point. `normal` lifts the point clear of its own surface.
@@ -64,7 +64,7 @@ float Sunlit(vec3 position, vec3 normal) {
 }
 
 // From the sky above, and bounced from the ground below.
-vec3 SkyLight(vec3 normal) { return mix(vec3(0.22, 0.20, 0.15), vec3(0.36, 0.47, 0.66), 0.5 + 0.5 * normal.y); }
+vec3 SkyLight(vec3 normal) { return mix(vec3(0.20, 0.18, 0.14), vec3(0.29, 0.39, 0.57), 0.5 + 0.5 * normal.y); }
 
 // Maps light to the range of the screen. The framebuffer encodes the result as sRGB.
 vec3 Expose(vec3 light) { return 1.0 - exp(-light * (1.0 + 0.45 * light)); }

@@ -42,6 +42,8 @@ void main() {
   offset = vec2(place - patch_start);
   position = vec3(xz.x, height - eye.y, xz.y);
   gl_Position = view_projection * vec4(position, 1.0);
+  // Streets lie centimetres above the true ground, so a coarse patch gives way to them by a share of its depth.
+  gl_Position.z *= 0.997;
 }
 
 #else
@@ -79,9 +81,11 @@ vec3 Paint(float height, float steepness, float patches) {
 }
 
 void main() {
+  // Height takes part, so that the grain is not drawn out on cliffs.
+  vec2 across = position.xz + vec2(0.5, 0.3) * (position.y + eye.y);
   vec4 broad = Noise(position.xz, 1024.0);
-  vec4 middle = Noise(position.xz + 0.4 * position.y + 0.4 * eye.y, 64.0);
-  vec4 fine = Noise(position.xz + 0.4 * position.y + 0.4 * eye.y, 4.0);
+  vec4 middle = Noise(across, 128.0);
+  vec4 fine = Noise(across, 8.0) * 0.6 + Noise(across, 1.0).wzyx;
 
   Spot spot = Locate(start_and_level.xy, offset, start_and_level.z);
   if (spot.slot < 0) discard;
@@ -97,14 +101,15 @@ void main() {
   vec3 normal = normalize(vec3(-slope.x, 1.0, -slope.y));
   float steepness = 1.0 - normal.y;
 
-  vec3 colour = has_colours != 0 ? textureLod(colours, Coordinates(spot, vec2(spot.cell) + spot.fraction), 0.0).rgb
-                                 : Paint(position.y + eye.y, steepness, broad.x + 0.5 * middle.x);
-  colour *= 1.0 + 0.35 * broad.y + 0.45 * middle.y + 0.6 * fine.y;
+  vec3 colour = has_colours != 0
+                    ? textureLod(colours, Coordinates(spot, vec2(spot.cell) + spot.fraction), 0.0).rgb
+                    : Paint(position.y + eye.y, steepness, broad.x + 0.5 * middle.x);
+  colour *= 1.0 + 0.35 * broad.y + 0.3 * middle.y + 0.7 * fine.y;
   float green = smoothstep(0.0, 0.3, 1.0 - max(colour.r, colour.b) / (colour.g + 1e-4));
-  colour.r *= 1.0 + green * (0.9 * broad.z + 0.6 * middle.x);
+  colour.r *= 1.0 + green * (0.9 * broad.z + 0.5 * middle.x);
   if (tint != kTintOff) colour = TintOf(tint == kTintLod ? spot.level : spot.slot);
 
-  vec2 bumps = (middle.zw + fine.zw) * (0.3 + 2.0 * min(steepness, 0.4));
+  vec2 bumps = (middle.zw + fine.zw) * (0.2 + 2.5 * min(steepness, 0.4));
   vec3 bumpy = normalize(normal + vec3(bumps.x, 0.0, bumps.y));
   vec3 light = SkyLight(bumpy) + kSunLight * max(dot(bumpy, sun), 0.0) * Sunlit(position, normal);
   pixel = vec4(Finish(colour * light, position), 1.0);
