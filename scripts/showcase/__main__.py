@@ -9,12 +9,12 @@ from pathlib import Path
 
 from .castle import bailey
 from .country import country
-from .cover import MASK_COLORS, Climate, Land
+from .cover import MASK_COLORS, Land
 from .gltf import write_glb
 from .ground import Ground
 from .heightmap import fit_heightmap
 from .houses import church, houses
-from .island import SITES, make_island
+from .island import CLIMATE, SITES, make_island
 from .objects import write_flight, write_objects
 from .plants import plants
 from .png import write_png
@@ -25,7 +25,7 @@ from .sites import CASTLE_REACH, CHURCH_REACH, Spot, under
 
 def write_island(folder: Path) -> Ground:
     ground = make_island()
-    land = Land(ground, ground.heights < SITES.sea, SITES, Climate.of(ground))
+    land = Land(ground, ground.heights < SITES.sea, SITES, CLIMATE)
     ground.heights.astype("<f4").tofile(folder / "heights.r32")
     write_png(folder / "color.png", land.cover.shape, [land.colors()])
     write_png(folder / "cover.png", land.cover.shape, [land.cover], MASK_COLORS)

@@ -1,5 +1,7 @@
 """What is scattered over the open land and the bay."""
 
+import numpy as np
+
 from .gltf import Node, lods
 from .houses import GLASS, TIMBER, WHITE, WOOD, framed_arch
 from .mesh import Mesh, lump, rgb, shade
@@ -43,8 +45,10 @@ def _boat() -> Mesh:
 
     mesh = Mesh().add(Mesh().add(hull, turn=18), scale=(1.5, 1, 4.6))
     mesh.beam((0, 0.5, 1), (0, 11, 1), 0.18, WOOD)
-    mesh.face([(0, 1.7, 0.9), (1.3, 1.9, -4), (0, 10.8, 0.9)], WHITE, both_sides=True)
-    return mesh.face([(0, 1.1, 4.4), (0.9, 1.5, 1.2), (0, 9.4, 1.1)], rgb("#c9764a"), both_sides=True)
+    sails = Mesh().face([(0, 1.7, 0.9), (1.3, 1.9, -4), (0, 10.8, 0.9)], WHITE, both_sides=True)
+    sails.face([(0, 1.1, 4.4), (0.9, 1.5, 1.2), (0, 9.4, 1.1)], rgb("#c9764a"), both_sides=True)
+    # The sun shines through cloth, so both sides are lit as if they faced the sky.
+    return mesh.add(sails.soften(np.array([0, 1, 0.3]), 0.85))
 
 
 def country() -> dict[str, list[Node]]:

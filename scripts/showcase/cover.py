@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from .ground import Ground, blur, ramp, resize
+from .ground import Ground, Place, blur, ramp, resize
 from .sites import CASTLE_REACH, CHURCH_REACH, Sites
 
 
@@ -26,7 +26,7 @@ class Cover(IntEnum):
 MASK_COLORS = ["#000000", "#006000", "#00c000", "#a0e080", "#808080", "#604000", "#e0ffe0", "#ffe000",
                "#ff0000", "#ff8080"]
 
-_CROPS = ["#86a04c", "#769848", "#93a856", "#d2b862", "#c4a955", "#8a6e4c", "#a3ac4e", "#68903f", "#dcc878"]
+_CROPS = ["#708845", "#628040", "#7c8e4c", "#b49e58", "#a6914e", "#75624a", "#888f48", "#5a783c", "#bcac6c"]
 _PASTURES = 3  # So many of the crops are grass.
 
 
@@ -40,11 +40,13 @@ class Climate:
     cliff: float
 
     @staticmethod
-    def of(ground: Ground) -> "Climate":
+    def of(ground: Ground, town: Place) -> "Climate":
+        """It is mild in the town, even if that is on a plateau."""
         low, high = float(np.percentile(ground.heights, 2)), float(ground.heights.max())
-        relief = high - low
-        return Climate(low + max(0.17 * relief, 25), low + max(0.56 * relief, 350),
-                       low + max(0.72 * relief, 700), float(np.clip(np.percentile(ground.slope, 75), 43, 75)))
+        relief, home = high - low, float(ground.at(*town))
+        return Climate(home + max(0.08 * relief, 25), max(low + 0.6 * relief, home + 350),
+                       max(low + 0.76 * relief, home + 700),
+                       float(np.clip(np.percentile(ground.slope, 75), 43, 75)))
 
 
 def _color(text: str) -> np.ndarray:
@@ -95,6 +97,7 @@ class Land:
 
         # A field is farmed whole or not at all.
         cost = near.slope / 11 + (near.distance(self.sites.town) / self.farm_reach)**4
+        cost += ramp(near.distance(self.sites.castle.place), 190, 110)
         farmed = ((np.bincount(field.ravel(), cost.ravel() - 1.15, 4096) < 0) & (luck[0] < 0.9))[field]
         crop = (luck[1] * len(_CROPS)).astype(int)[field]
         cover[farmed] = np.where(crop < _PASTURES, Cover.PASTURE, Cover.CROPS)[farmed]
@@ -107,7 +110,7 @@ class Land:
         sites = self.sites
         from_town = near.distance(sites.town) / sites.town_radius + 0.1 * near.noise(110, 2, 16)
         from_castle = near.distance(sites.castle.place)
-        cover[from_castle < CASTLE_REACH + 34 + 14 * near.noise(50, 2, 17)] = Cover.ROCKS
+        cover[from_castle < CASTLE_REACH + 24 + 14 * near.noise(50, 2, 17)] = Cover.ROCKS
         cover[from_town < 1.15] = Cover.MEADOW
         cover[from_town < 1.05] = Cover.OUTSKIRTS
         cover[from_town < 0.68] = Cover.TOWN
@@ -122,33 +125,33 @@ class Land:
         """sRGB by row and column, with ambient occlusion but no sunlight."""
         ground, climate, cover = self.ground, self.climate, self.cover
         image = np.empty((3, *cover.shape), np.float32)
-        image[:] = _color("#74924a")
+        image[:] = _color("#607c42")
 
         def paint(text: str, share: np.ndarray, window: tuple[slice, slice] = np.s_[:, :]) -> None:
             for channel, value in zip(image, _color(text)):
                 channel[window] += (value - channel[window]) * share
 
-        paint("#9aa458", ramp(ground.noise(150, 3, 18) + 0.3 * self.grain, -0.5, 1.3))
-        paint("#8c8a58", ramp(self.altitude, climate.tree_line - 200, climate.tree_line + 100))
+        paint("#7e8850", ramp(ground.noise(150, 3, 18) + 0.3 * self.grain, -0.5, 1.3))
+        paint("#72764e", ramp(self.altitude, climate.tree_line - 200, climate.tree_line + 100))
         near = cover[self.near]
         farmed = (near == Cover.PASTURE) | (near == Cover.CROPS)
         crops = np.concatenate([_color(text) for text in _CROPS], axis=2)[:, 0]
         np.copyto(image[(..., *self.near)], crops[:, self.crop], where=farmed)
         soft = int(ground.step < 12)
-        paint("#4f6c36", np.float32(0.8) * (near == Cover.HEDGE), self.near)
-        paint("#8e8c66", 0.75 * blur(near == Cover.TOWN, 3 * soft), self.near)
-        paint("#465f30", blur(cover == Cover.BROADLEAVES, soft))
-        paint("#344a2e", blur(cover == Cover.CONIFERS, soft))
-        paint("#8b867e", self.rock)
-        paint("#6b6764", self.rock * ramp(self.ridge + 2 * self.grain, 2, -3))
-        paint("#b3a482", self.road, self.near)
-        drift = self.altitude - 14 * self.ridge.clip(-8, 8) - 7 * np.maximum(ground.slope - 40, 0)
+        paint("#435c32", np.float32(0.8) * (near == Cover.HEDGE), self.near)
+        paint("#747a56", 0.75 * blur(near == Cover.TOWN, 3 * soft), self.near)
+        paint("#3a502c", blur(cover == Cover.BROADLEAVES, soft))
+        paint("#2b3e2a", blur(cover == Cover.CONIFERS, soft))
+        paint("#787a76", self.rock)
+        paint("#585b5c", self.rock * ramp(self.ridge + 2 * self.grain, 2, -3))
+        paint("#9c9074", self.road, self.near)
+        drift = self.altitude - 14 * self.ridge.clip(-8, 8) - 5 * np.maximum(ground.slope - 44, 0)
         paint("#f4f6fa", ramp(drift, climate.snow_line - 25, climate.snow_line + 25))
         if self.sites.sea is None:
             paint("#44708a", self.water)
         else:
             above = ground.heights - self.sites.sea
-            paint("#d6c79c", ramp(above + 0.5 * self.grain, 2.8, 1.4) * (1 - self.rock))
+            paint("#bcb08c", ramp(above + 0.5 * self.grain, 2.8, 1.4) * (1 - self.rock))
             paint("#5fa39c", ramp(above, 0.3, -3))
             paint("#24506c", ramp(above, -2, -20))
 

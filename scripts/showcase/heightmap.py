@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .cover import MASK_COLORS, Climate, Cover, Land
-from .ground import Ground, blur, resample, resize
+from .ground import Ground, blur, resample
 from .png import write_png
 from .recipe import Recipe
 from .sites import Sites, find_sites
@@ -78,14 +78,19 @@ def _write_colors(file: Path, land: Land, terrain: dict[str, Any]) -> None:
     write_png(file, (depth, width), (strip(rows[first:first + 128]) for first in range(0, depth, 128)))
 
 
-def _plant(folder: Path, recipe: Recipe, whole: Land, unfit: np.ndarray) -> None:
+def _planted(axis: np.ndarray, middle: float) -> np.ndarray:
     """Hedges and streets need a mask of about 4 m a pixel, whatever the heightmap's spacing."""
+    low, high = max(axis[0], middle - PLANTED_REACH), min(axis[-1], middle + PLANTED_REACH)
+    return np.linspace(low, high, max(33, int((high - low) / 4) + 1))
+
+
+def _plant(folder: Path, recipe: Recipe, whole: Land, unfit: np.ndarray) -> None:
     ground, town = whole.ground, whole.sites.town
-    window = ground.around(town, PLANTED_REACH)
-    part = ground.part(window)
-    shape = [int(np.clip(np.ptp(axis) / 4 + 1, 33, MOST_SAMPLES)) for axis in (part.z, part.x)]
-    near = Land(part.resized(shape), resize(unfit[window], shape) > 0, whole.sites, whole.climate)
-    if part.heights.shape != ground.heights.shape:
+    x, z = _planted(ground.x, town[0]), _planted(ground.z, town[1])
+    at = (x - ground.x[0]) / ground.spacing[0], (z - ground.z[0]) / ground.spacing[1]
+    fine = Ground(resample(ground.heights, *at), (x[0], z[0]), (x[1] - x[0], z[1] - z[0]))
+    near = Land(fine, blur(resample(unfit, *at) > 0, 1) > 0, whole.sites, whole.climate)
+    if np.ptp(x) < np.ptp(ground.x) or np.ptp(z) < np.ptp(ground.z):
         near.cover[near.ground.distance(town) + 400 * abs(near.patches) > PLANTED_REACH] = Cover.BARE
         woods = np.isin(whole.cover, (Cover.CONIFERS, Cover.BROADLEAVES))
         woods &= ground.distance(town) > PLANTED_REACH - 400
@@ -94,8 +99,8 @@ def _plant(folder: Path, recipe: Recipe, whole: Land, unfit: np.ndarray) -> None
             density = min(0.01, OUTLYING_TREES / (woods.sum() * math.prod(ground.spacing)))
             recipe.append("scatter", "outlying woods", models={"spruce": 3, "fir": 2, "oak": 1},
                           mask="woods.png", density=float(f"{density:.2g}"), scale=[0.8, 1.4])
-    write_png(folder / "cover.png", shape, [near.cover], MASK_COLORS)
-    recipe.bound_masks("cover.png", [[part.x[end], part.z[end]] for end in (0, -1)])
+    write_png(folder / "cover.png", near.cover.shape, [near.cover], MASK_COLORS)
+    recipe.bound_masks("cover.png", [[x[0], z[0]], [x[-1], z[-1]]])
 
     # On a steep map the town makes do with its gentler half.
     slopes = near.ground.slope[np.isin(near.cover, (Cover.TOWN, Cover.OUTSKIRTS))]
@@ -114,7 +119,7 @@ def fit_heightmap(vicinity: Path, arguments: Sequence[str], folder: Path,
     ground, holes = _read(folder / "heights.r32", terrain)
     water = _water(ground) & ~holes
     sites = find_sites(ground, holes | water)
-    land = Land(ground, water, sites, Climate.of(ground))
+    land = Land(ground, water, sites, Climate.of(ground, sites.town))
 
     # A colour layer that was not asked for is Terrain3D's, which only tints its textures.
     if not any(word.removeprefix("--layer=").startswith("color=") for word in arguments):

@@ -7,12 +7,12 @@ from .gltf import Node, lods
 from .mesh import Color, Mesh, rgb, shade
 from .plants import broadleaf
 
-STONE = rgb("#b3a995")
+STONE = rgb("#b0a890")
 TIMBER = rgb("#54392a")
 WOOD = rgb("#8a6440")
 GLASS = rgb("#2b3846")
 WHITE = rgb("#efe9da")
-TILE = rgb("#b25a3a")
+TILE = rgb("#9c5438")
 SLATE = rgb("#566274")
 GOLD = rgb("#e0b040")
 
@@ -124,17 +124,17 @@ class House:
             top.add(dormer, (-0.15 * length, 0.15 * rise, 0.42 * span))
         mesh.add(top, (0, self.eaves, 0), 90 if self.gabled else 0)
         if self.garden:
-            tree = broadleaf(9, 3.6, 2.2, rgb("#648a3a"), 7, clumps=12)[level]
+            tree = broadleaf(9, 3.6, 2.2, rgb("#547636"), 7, clumps=12)[level]
             mesh.add(tree, (0.1 * self.width, 0, -self.depth / 2 - 4.5))
         return mesh
 
 
 HOUSES = {
     "cottage": House(9, 6.5, 1, WHITE, rgb("#a08450"), rgb("#4a7078"), garden=True),
-    "farmhouse": House(13, 8, 2, rgb("#e6d6b0"), rgb("#96503a"), rgb("#56703f"), timbered=True, garden=True),
+    "farmhouse": House(13, 8, 2, rgb("#e6d6b0"), rgb("#7c4c3a"), rgb("#56703f"), timbered=True, garden=True),
     "townhouse": House(7, 9.5, 3, WHITE, TILE, rgb("#8c3b30"), gabled=True, timbered=True),
-    "shop": House(7.5, 9, 2, rgb("#e3bd78"), rgb("#c2703f"), rgb("#44684f"), gabled=True, garden=True),
-    "inn": House(12, 8.5, 2, rgb("#eee0c8"), rgb("#a44a34"), rgb("#3f5f80")),
+    "shop": House(7.5, 9, 2, rgb("#e3bd78"), rgb("#a8683f"), rgb("#44684f"), gabled=True, garden=True),
+    "inn": House(12, 8.5, 2, rgb("#eee0c8"), rgb("#8c4834"), rgb("#3f5f80")),
     "manor": House(10.5, 9, 3, rgb("#d9a890"), SLATE, WHITE),
 }
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .cover import Climate
 from .ground import Ground, Place, blur, ramp, resize
 from .sites import Sites, Spot
 
@@ -12,17 +13,24 @@ SAMPLES = 2049
 
 # showcase.toml has the same places.
 SITES = Sites(
-    town=(4020, 5560), town_radius=250,
-    castle=Spot((4400, 62, 5620), -50), church=Spot((3990, 13, 5520), 70),
-    roads=[[(4375, 5641), (4335, 5655), (4300, 5620), (4260, 5570), (4180, 5560)],
-           [(3960, 5400), (3900, 5200), (3950, 4950), (3880, 4700), (3800, 4560)],
-           [(3850, 5560), (3640, 5520), (3420, 5590), (3220, 5760), (3100, 6000)]],
-    eye=(4560, 150, 6030), target=(4100, 110, 5200), sea=0)
+    town=(4000, 5610), town_radius=260,
+    castle=Spot((4330, 44, 5880), 10), church=Spot((4010, 11, 5590), -20),
+    roads=[[(4334, 5905), (4342, 5926), (4375, 5928), (4410, 5895), (4420, 5830), (4385, 5760), (4300, 5700),
+            (4150, 5650)],
+           [(3970, 5470), (3900, 5200), (3950, 4950), (3880, 4700), (3800, 4560)],
+           [(3860, 5600), (3640, 5540), (3420, 5590), (3220, 5760), (3100, 6000)]],
+    eye=(4385, 108, 6085), target=(4000, 75, 5450), sea=0)
+
+CLIMATE = Climate(conifer_line=150, tree_line=590, snow_line=770, cliff=43)
 
 _BAY = [(3750, 8200), (3700, 6900), (3850, 6230)]
-_VALES = [[(4000, 5700), (3900, 4900), (3500, 4100), (3600, 3400)], [(3200, 5700), (4700, 5300)]]
+_VALES = [[(4000, 5700), (3900, 4900), (3450, 4250)], [(3200, 5700), (4700, 5300)]]
 _RANGES = [[(1900, 4300), (2200, 2900), (3300, 2100), (4700, 2500), (5900, 2900), (6400, 4200)],
-           [(4700, 2500), (4800, 3500)], [(2200, 2900), (2600, 3600)]]
+           [(3300, 2100), (3200, 2800)]]
+
+# Where the land rises faster or more slowly than its range, and by what factor.
+_PEAKS_AND_PASSES = {(3250, 2650): 1.9, (2250, 3300): 0.55, (4350, 2500): 0.65, (5100, 3300): 0.7,
+                     (1900, 4300): 1.35}
 
 _NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 
@@ -43,6 +51,8 @@ def _plan() -> tuple[np.ndarray, np.ndarray]:
         return np.min([grid.distance(*path) for path in paths], axis=0) + 160 * grid.noise(600, 3, 3)
 
     uplift = (0.28 + 1.8 * ramp(near(_RANGES), 1900, 100)) * np.exp(0.3 * grid.noise(700, 3, 4))
+    for place, factor in _PEAKS_AND_PASSES.items():
+        uplift *= 1 + (factor - 1) * ramp(grid.distance(place), 1100, 200)
     return inland, uplift * (0.07 + 0.93 * ramp(near(_VALES), 150, 1000))
 
 
@@ -118,6 +128,6 @@ def make_island() -> Ground:
     crags = 0.35 - abs(grid.noise(110, 4, 6, gain=0.5))
     heights += crags * (0.8 * ramp(heights, 8, 40) + 16 * ramp(heights, 250, 800))
     ground = Ground(heights, grid.origin, grid.spacing)
-    _level(ground, SITES.castle.place, SITES.castle.position[1], flat=50, reach=190)
+    _level(ground, SITES.castle.place, SITES.castle.position[1], flat=48, reach=135)
     _level(ground, SITES.church.place, SITES.church.position[1], flat=30, reach=110)
     return ground

@@ -28,15 +28,15 @@ def write_objects(file: Path, ground: Ground, sites: Sites) -> None:
 
     gate = sites.castle.beside
     row, column = np.unravel_index(ground.heights.argmax(), ground.heights.shape)
-    crates = [thing(f"crate-{count}", gate(6 + 1.3 * count, 33), (0.45, 0.45, 0.45)) for count in (1, 2, 3)]
+    crates = [thing(f"crate-{count}", gate(7 + 1.3 * count, 27), (0.45, 0.45, 0.45)) for count in (1, 2, 3)]
     objects = [
         _start(sites), *crates,
         # A chain: the carter needs the cart, and the cart its load.
-        thing("cart", gate(8, 36), (1.3, 0.6, 0.8), *(crate["id"] for crate in crates)),
-        thing("carter", gate(5, 36), (0.25, 0.9, 0.25), "cart"),
+        thing("cart", gate(10, 29.5), (1.3, 0.6, 0.8), *(crate["id"] for crate in crates)),
+        thing("carter", gate(7.5, 30), (0.25, 0.9, 0.25), "cart"),
         # A cycle, however far apart: both beacons are shown in one poll.
-        thing("beacon-castle", gate(-8, 34), (0.5, 1.5, 0.5), "beacon-summit"),
-        thing("beacon-summit", (ground.x[column], ground.z[row]), (0.5, 1.5, 0.5), "beacon-castle"),
+        thing("beacon-castle", gate(-9, 28), (0.15, 1.5, 0.15), "beacon-summit"),
+        thing("beacon-summit", (ground.x[column], ground.z[row]), (0.15, 1.5, 0.15), "beacon-castle"),
     ]
     file.write_text("".join(json.dumps(fields) + "\n" for fields in objects))
 

@@ -99,10 +99,10 @@ def broadleaf(height: float, radius: float, bare: float, color: Color, seed: int
 
 def plants() -> dict[str, list[Node]]:
     return {name: lods(name, meshes) for name, meshes in {
-        "spruce": conifer(21, 4.0, rgb("#35583a")),
-        "fir": conifer(17, 4.1, rgb("#47683a")),
-        "oak": broadleaf(15, 6.4, 3, rgb("#587a34"), 1),
-        "birch": broadleaf(15, 4.2, 3.5, rgb("#7f9a40"), 2, bark=rgb("#d8d4c6")),
-        "maple": broadleaf(13, 5.2, 2.6, rgb("#b58a32"), 3),
-        "bush": broadleaf(3.2, 2.6, -0.8, rgb("#4c6e32"), 4, clumps=8),
+        "spruce": conifer(21, 4.0, rgb("#2b4a32")),
+        "fir": conifer(17, 4.1, rgb("#3b5932")),
+        "oak": broadleaf(15, 6.4, 3, rgb("#496830"), 1),
+        "birch": broadleaf(15, 4.2, 3.5, rgb("#6a8238"), 2, bark=rgb("#d8d4c6")),
+        "maple": broadleaf(13, 5.2, 2.6, rgb("#94762e"), 3),
+        "bush": broadleaf(3.2, 2.6, -0.8, rgb("#41602e"), 4, clumps=8),
     }.items()}

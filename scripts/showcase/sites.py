@@ -1,6 +1,7 @@
 """Where the town, the areas and the opening view are, and how they are found on a heightmap."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +71,7 @@ def _find_town(ground: Ground, unfit: np.ndarray, radius: float) -> Place:
     rise = blur(ground.heights, _samples(ground, min(3000, extent / 3))) - ground.heights
     inset = _inset(ground)
     return _best(ground, np.maximum(steepness, 2.5) - 4 * rise / max(float(abs(rise).max()), 1)
-                 + 4 * ramp(inset, min(4000, extent / 2), 0) + 60 * ramp(inset, 1.2 * radius, 0))
+                 + 9 * ramp(inset, min(4000, extent / 2), 0) + 60 * ramp(inset, 1.5 * radius, 0))
 
 
 def _find_spot(ground: Ground, cost: np.ndarray, reach: float, facing: Place) -> Spot:
@@ -81,24 +82,28 @@ def _find_spot(ground: Ground, cost: np.ndarray, reach: float, facing: Place) ->
     return Spot((place[0], round(float(under(ground, place, 0.85 * reach).max()), 2), place[1]), round(turn))
 
 
-def _find_view(ground: Ground, town: Place, castle: Spot, distance: float) -> tuple[Point, Point]:
-    """Looks over the castle and the town toward the highest land, from high enough to see both."""
-    middle = (np.array(town) + castle.place) / 2
-    views = []
-    for angle in np.radians(np.arange(0, 360, 15)):
-        ahead = np.array([np.sin(angle), -np.cos(angle)])
-        eye = middle - distance * ahead
-        height = float(ground.at(*middle)) + 0.2 * distance
-        share = np.linspace(0, 0.8, 40)
-        for sight in (town, castle.place):
-            between = ground.at(*(eye + share[:, None] * (sight - eye)).T) + 40 * (1 - share)
-            height = max(height, float(((between - share * ground.at(*sight)) / (1 - share)).max()))
-        x, z = (middle + np.linspace(1, 8, 30)[:, None] * distance * ahead).T
-        inside = (x >= ground.x[0]) & (x <= ground.x[-1]) & (z >= ground.z[0]) & (z <= ground.z[-1])
-        backdrop = float(np.mean(inside * (ground.at(x, z) - ground.heights.min() + 20)))
-        views.append((backdrop - height - 0.2 * math.dist(eye, castle.place), eye[0], height, eye[1]))
-    _, x, y, z = max(views)
-    return (x, y, z), (middle[0], 0.45 * float(ground.at(*middle)) + 0.55 * y, middle[1])
+def _view(ground: Ground, sights: Sequence[Place], bearing: float,
+          distance: float) -> tuple[float, Point, Point]:
+    """Its merit, the eye and its target. The eye is high enough to see each of the sights."""
+    middle = np.mean(sights, axis=0)
+    level = float(ground.at(*middle))
+    eye = middle - distance * np.array([math.sin(bearing), -math.cos(bearing)])
+    height = max(level + 0.2 * distance, float(under(ground, eye, 60).max()) + 45)
+    share = np.linspace(0, 0.92, 100)
+    for sight in sights:
+        between = ground.at(*(eye + share[:, None] * (sight - eye)).T) + 40 * (1 - share)
+        height = max(height, float(((between - share * (ground.at(*sight) + 5)) / (1 - share)).max()))
+
+    # A fan of the ground ahead: it should be on the map, and rise behind the town.
+    reach, angles = distance * np.geomspace(0.4, 14, 40)[:, None], bearing + np.linspace(-0.7, 0.7, 15)
+    x, z = eye[0] + reach * np.sin(angles), eye[1] - reach * np.cos(angles)
+    inside = (x >= ground.x[0]) & (x <= ground.x[-1]) & (z >= ground.z[0]) & (z <= ground.z[-1])
+    skyline = np.where(inside, (ground.at(x, z) - height) / reach, -0.3).max(axis=0)
+    merit = (2 * inside[:20].mean() + 3 * np.minimum(skyline, 0.4 - skyline).mean()
+             - 1.5 * (height - level) / distance - 0.5 * math.dist(eye, sights[0]) / distance
+             + 0.25 * math.cos(bearing - 0.6))  # The example game's sun is in the south-west.
+    aim = level + min(0.6 * (height - level), 0.2 * distance)
+    return merit, (eye[0], height, eye[1]), (middle[0], aim, middle[1])
 
 
 def find_sites(ground: Ground, unfit: np.ndarray) -> Sites:
@@ -119,5 +124,6 @@ def find_sites(ground: Ground, unfit: np.ndarray) -> Sites:
         x, z = castle.beside(CASTLE_REACH + CHURCH_REACH, 0)
         church = Spot((round(x, 2), castle.position[1], round(z, 2)), castle.rotation)
 
-    eye, target = _find_view(ground, town, castle, 1.9 * radius + 110)
+    _, eye, target = max(_view(ground, (castle.place, town), math.radians(bearing), factor * radius + 110)
+                         for bearing in range(0, 360, 10) for factor in (1.0, 1.6))
     return Sites(town, radius, castle, church, [[castle.beside(0, 30), town]], eye, target)
