@@ -30,14 +30,16 @@ add_library(vicinity_world STATIC
   objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
   objects/store_moves.cc
-  store/collect.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/store.cc
+  store/collect.cc store/figures.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/record_stage.cc
+  store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
   world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
   world/region_record.cc world/terrain.cc
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
 target_link_libraries(vicinity_world
-  PUBLIC vicinity_pipeline vicinity_placers vicinity_records vicinity_common PRIVATE RocksDB::rocksdb-shared)
+  PUBLIC vicinity_pipeline vicinity_placers vicinity_records vicinity_common vicinity_monitor
+  PRIVATE RocksDB::rocksdb-shared)
 
 set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
 list(TRANSFORM VICINITY_PROTO_FILES PREPEND ${PROJECT_SOURCE_DIR}/proto/ OUTPUT_VARIABLE proto_paths)

@@ -1,8 +1,10 @@
 #include "daemon/server/baker.h"
 
+#include <chrono>
 #include <utility>
 
 #include "common/os.h"
+#include "daemon/monitor/instruments.h"
 
 namespace vicinity {
 
@@ -19,8 +21,16 @@ Baker::~Baker() {
 
 void Baker::Add(std::function<void()> job) {
   const std::lock_guard lock(mutex_);
-  jobs_.push_back(std::move(job));
+  jobs_.emplace_back([job = std::move(job), added = std::chrono::steady_clock::now()] {
+    ObserveBakeWait(std::chrono::steady_clock::now() - added);
+    job();
+  });
   changed_.notify_all();
+}
+
+size_t Baker::unfinished() const {
+  const std::lock_guard lock(mutex_);
+  return jobs_.size() + (running_ ? 1 : 0);
 }
 
 void Baker::Work() {
@@ -32,9 +42,11 @@ void Baker::Work() {
     if (stopping_) return;
     std::function<void()> job = std::move(jobs_.front());
     jobs_.pop_front();
+    running_ = true;
     lock.unlock();
     std::exchange(job, nullptr)();
     lock.lock();
+    running_ = false;
   }
 }
 

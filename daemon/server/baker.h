@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstddef>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -18,13 +19,16 @@ class Baker {
 
   // Jobs run in the order added.
   void Add(std::function<void()> job);
+  // Running or waiting.
+  size_t unfinished() const;
 
  private:
   void Work();
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::function<void()>> jobs_;
+  bool running_ = false;
   bool stopping_ = false;
   std::thread thread_;
 };

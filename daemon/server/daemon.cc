@@ -10,6 +10,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "daemon/inspect/trace_service.h"
+#include "daemon/monitor/daemon_state.h"
+#include "daemon/monitor/log.h"
 #include "daemon/server/edit_service.h"
 #include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"
@@ -39,13 +42,14 @@ class Daemon {
   ~Daemon() {
     loop_.Quit();  // If it never ran, a scrape may be waiting for it.
     if (stopper_.joinable()) stopper_.join();
-    server_.reset();
+    // The last completions on the streams' queue still use the server.
     streams_.reset();
+    server_.reset();
     world_.SetListener(nullptr);
   }
 
   absl::Status Listen() {
-    loop_.OnStopSignal([this] { Stop(); });
+    loop_.OnStopSignal([this] { Stop("signal"); });
     if (!options_.metrics.empty()) {
       VIC_ASSIGN_OR_RETURN(metrics_url_, metrics_.Serve(options_.metrics));
     }
@@ -67,6 +71,7 @@ class Daemon {
     requests_.push_back(MakeEditService(world_, metrics_, Hooks()));
     requests_.push_back(MakeInspectService(world_, metrics_, Hooks()));
     requests_.push_back(MakeSurveyService(services_, Hooks()));
+    requests_.push_back(MakeTraceService(Hooks()));
     for (const auto& service : requests_) builder.RegisterService(service.get());
     streams_ = std::make_unique<StreamService>(services_, builder);
     server_ = builder.BuildAndStart();
@@ -100,15 +105,21 @@ class Daemon {
                   return std::shared_ptr<void>(nullptr, [count](void*) { count(-1); });
                 },
 
-            .status = [this] { return TakeSnapshot().status; },
-            .stop = [this] { loop_.Post([this] { Stop(); }); }};
+            .status = [this] { return ReadState().status; },
+            .on_loop =
+                [this](absl::FunctionRef<void(StreamService&)> work) {
+                  return loop_.Call([&] { work(*streams_); });
+                },
+            .stop = [this] { loop_.Post([this] { Stop("request"); }); }};
   }
 
-  // Any thread but the loop's.
-  Metrics::Snapshot TakeSnapshot() {
+  // All but the store's figures. Any thread but the loop's.
+  DaemonState ReadState() {
     const PayloadCache::Stats cache = cache_.stats();
-    Metrics::Snapshot snapshot = {.cache_hits = cache.hits, .cache_misses = cache.misses};
-    v1::GetStatusResponse& status = snapshot.status;
+    DaemonState state = {.cache_hits = cache.hits,
+                         .cache_misses = cache.misses,
+                         .batch_cache_capacity_bytes = options_.batch_cache_bytes};
+    v1::GetStatusResponse& status = state.status;
     status.set_protocol_version(kProtocolVersion);
     status.set_version(VICINITY_VERSION);
     status.set_pid(os::ProcessId());
@@ -120,15 +131,17 @@ class Daemon {
     status.set_batches_baked(batches.baked);
     status.set_memory_bytes(os::ResidentMemoryBytes());
     loop_.Call([&] {
+      state.unfinished_bakes = baker_.unfinished();
       status.set_address(PlainText(address_));
       status.set_metrics_url(metrics_url_);
       status.set_objects_in_memory(hub_.objects());
       status.set_chunks_in_memory(hub_.chunks());
       streams_->ForEachSession([&](uint64_t id, const Session& session) {
         (*status.add_clients() = session.Status()).set_id(id);
+        if (session.source() != nullptr) state.unfinished_bakes += session.source()->batches_to_bake();
       });
     });
-    return snapshot;
+    return state;
   }
 
   void ActivityChanged() {
@@ -145,7 +158,7 @@ class Daemon {
     }
     if (options_.idle_exit.count() > 0) {
       loop_.SetTimer(options_.idle_exit, [this, idle] {
-        if (idle) Stop();
+        if (idle) Stop("idle");
       });
     }
   }
@@ -161,8 +174,9 @@ class Daemon {
         [this] { ResizeCache(); });
   }
 
-  void Stop() {
+  void Stop(const char* reason) {
     if (stopper_.joinable()) return;
+    Log(LogLevel::kInfo, "Stopping", {{"reason", reason}});
     streams_->Stop();
     // A collection would hold up the import that started it, and so the shutdown.
     no_collection_ = world_.collector().Pause();
@@ -179,7 +193,11 @@ class Daemon {
   PayloadCache cache_{world_.store(), cache_capacity_};
   BatchCache batches_{world_.store(), options_.batch_cache_bytes};
   Loop loop_{[this](std::chrono::duration<double> lag) { metrics_.ObserveLoopLag(lag); }};
-  Metrics metrics_{[this] { return TakeSnapshot(); }};
+  Metrics metrics_{[this] {
+    DaemonState state = ReadState();
+    state.store = ReadFigures(world_.store());
+    return state;
+  }};
   Upkeep upkeep_{world_, options_.scratch_lease, options_.page_out};
   ObjectHub hub_{loop_, world_.objects(), options_.page_out};
   Baker baker_;

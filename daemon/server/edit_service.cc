@@ -6,11 +6,13 @@
 #include "daemon/areas/area_reader.h"
 #include "daemon/instances/instance_reader.h"
 #include "daemon/instances/population_import.h"
+#include "daemon/monitor/edit_monitor.h"
 #include "daemon/objects/object_import.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
 #include "daemon/world/terrain_reader.h"
 #include "proto/convert_edit.h"
+#include "proto/convert_object.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 #include "vicinity/v1/edit.grpc.pb.h"
@@ -18,9 +20,17 @@
 namespace vicinity {
 namespace {
 
+using Clock = std::chrono::steady_clock;
 using grpc::ServerContext;
 using grpc::ServerReader;
 using grpc::ServerWriter;
+
+// What an Operation has to say in the log.
+struct Report {
+  std::vector<LogField> subject;
+  std::vector<LogField> results;  // Left out if it fails.
+  bool dry_run = false;           // Neither logged nor counted.
+};
 
 template <typename Message>
 std::function<absl::Status(const Message&)> Sender(ServerWriter<Message>& writer) {
@@ -71,10 +81,11 @@ absl::Status Import(World& world, ServerContext& context, ServerReader<v1::Impor
 // For areas and for the population.
 template <typename Importer, typename Request, typename Response>
 absl::Status ImportWithAssets(World& world, ServerContext& context, ServerReader<Request>& reader,
-                              Response& response) {
+                              Response& response, bool& dry_run) {
   Request request;
   if (!reader.Read(&request) || !request.has_start())
     return absl::InvalidArgumentError("An import must begin with `start`.");
+  dry_run = request.start().dry_run();
   VIC_ASSIGN_OR_RETURN(const auto import, Importer::Start(world, request.start()));
   while (reader.Read(&request)) {
     if (request.has_commit()) {
@@ -86,14 +97,14 @@ absl::Status ImportWithAssets(World& world, ServerContext& context, ServerReader
   return absl::CancelledError("The import ended without a commit, so nothing has changed.");
 }
 
-absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyRequest>& reader) {
-  std::vector<v1::ApplyRequest> requests;
+// Adds at least one request, which may be empty if it fails.
+absl::Status ReadEdit(ServerReader<v1::ApplyRequest>& reader, std::vector<v1::ApplyRequest>& requests) {
   // The limit is on samples and masks. This leaves room for the fields around them.
   for (size_t bytes = 0; bytes <= kMaxEditBytes + kMaxEditBytes / 8;
        bytes += requests.back().ByteSizeLong()) {
     if (!reader.Read(&requests.emplace_back()))
       return absl::CancelledError("The edit ended before its last message, so nothing was changed.");
-    if (!requests.back().more()) return requests;
+    if (!requests.back().more()) return absl::OkStatus();
   }
   return absl::InvalidArgumentError(
       absl::StrCat("An edit may have ", FormatBytes(kMaxEditBytes), " at most."));
@@ -102,41 +113,48 @@ absl::StatusOr<std::vector<v1::ApplyRequest>> ReadEdit(ServerReader<v1::ApplyReq
 class EditService final : public v1::Edit::Service {
  public:
   EditService(World& world, Metrics& metrics, RequestHooks hooks)
-      : world_(world), metrics_(metrics), hooks_(std::move(hooks)) {}
+      : world_(world), monitor_(metrics.edits()), hooks_(std::move(hooks)) {}
 
   grpc::Status ImportTerrain(ServerContext* context, ServerReader<v1::ImportTerrainRequest>* reader,
                              v1::ImportTerrainResponse* response) override {
-    return Serve([&] {
+    return Serve(Operation::kImportTerrain, [&](Report& report) {
       absl::Status status = Import(world_, *context, *reader, *response);
       // Games have the new terrain by now. A collection that fails is tried again, and logged, by the upkeep.
       if (status.ok()) world_.collector().Run().IgnoreError();
       os::TrimMemory();
+      report.results = {{"regions", response->regions()}, {"changed", response->changed_regions()}};
       return status;
     });
   }
 
   grpc::Status ImportObjects(ServerContext* context, ServerReader<v1::ImportObjectsRequest>* reader,
                              v1::ImportObjectsResponse* response) override {
-    return Serve([&] {
+    return Serve(Operation::kImportObjects, [&](Report& report) {
       absl::Status status = Import(world_, *context, *reader, *response);
       os::TrimMemory();
+      report.results = {{"added", response->added()}, {"replaced", response->replaced()}};
       return status;
     });
   }
 
   grpc::Status ImportAreas(ServerContext* context, ServerReader<v1::ImportAreasRequest>* reader,
                            v1::ImportAreasResponse* response) override {
-    return Serve([&] {
-      absl::Status status = ImportWithAssets<AreaImport>(world_, *context, *reader, *response);
+    return Serve(Operation::kImportAreas, [&](Report& report) {
+      absl::Status status =
+          ImportWithAssets<AreaImport>(world_, *context, *reader, *response, report.dry_run);
       os::TrimMemory();
+      const v1::ImportAreasResponse::Counts& areas = response->areas();
+      report.results = {
+          {"added", areas.added()}, {"replaced", areas.replaced()}, {"removed", areas.removed()}};
       return status;
     });
   }
 
   grpc::Status ImportPopulation(ServerContext* context, ServerReader<v1::ImportPopulationRequest>* reader,
                                 v1::ImportPopulationResponse* response) override {
-    return Serve([&] {
-      absl::Status status = ImportWithAssets<PopulationImport>(world_, *context, *reader, *response);
+    return Serve(Operation::kImportPopulation, [&](Report& report) {
+      absl::Status status =
+          ImportWithAssets<PopulationImport>(world_, *context, *reader, *response, report.dry_run);
       os::TrimMemory();
       return status;
     });
@@ -165,7 +183,9 @@ class EditService final : public v1::Edit::Service {
   grpc::Status MoveObjects(ServerContext*, const v1::MoveObjectsRequest* request,
                            v1::MoveObjectsResponse* response) override {
     return Serve([&]() -> absl::Status {
-      VIC_ASSIGN_OR_RETURN(*response, world_.objects().Move(*request));
+      absl::StatusOr<v1::MoveObjectsResponse> moved = world_.objects().Move(*request);
+      monitor_.NoteMoves(request->overlay(), CountMoves(request->moves()), moved.status());
+      VIC_ASSIGN_OR_RETURN(*response, std::move(moved));
       return absl::OkStatus();
     });
   }
@@ -177,10 +197,11 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status Apply(ServerContext*, ServerReader<v1::ApplyRequest>* reader, v1::ApplyResponse*) override {
     return Serve([&]() -> absl::Status {
-      VIC_ASSIGN_OR_RETURN(const std::vector<v1::ApplyRequest> requests, ReadEdit(*reader));
-      const auto start = std::chrono::steady_clock::now();
-      absl::Status status = editor_.Apply(requests);
-      metrics_.ObserveEdit(status.ok(), std::chrono::steady_clock::now() - start);
+      std::vector<v1::ApplyRequest> requests;
+      absl::Status status = ReadEdit(*reader, requests);
+      const Clock::time_point start = Clock::now();
+      if (status.ok()) status = editor_.Apply(requests);
+      monitor_.NoteEdit(requests, status, Clock::now() - start);
       return status;
     });
   }
@@ -200,20 +221,31 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status CommitOverlay(ServerContext* context, const v1::CommitOverlayRequest* request,
                              v1::CommitOverlayResponse* response) override {
-    return Serve([&]() -> absl::Status {
+    return Serve(Operation::kCommitOverlay, [&](Report& report) -> absl::Status {
+      report.subject = {{"overlay", request->name()}};
       VIC_ASSIGN_OR_RETURN(*response, editor_.Commit(*request, [&] { return context->IsCancelled(); }));
+      report.results = {{"regions", response->changed_regions()},
+                        {"objects", response->changed_objects()},
+                        {"areas", response->changed_areas()},
+                        {"instances", response->changed_instances()}};
       return absl::OkStatus();
     });
   }
 
   grpc::Status DiscardOverlay(ServerContext*, const v1::DiscardOverlayRequest* request,
                               v1::DiscardOverlayResponse*) override {
-    return Serve([&] { return editor_.Discard(*request); });
+    return Serve(Operation::kDiscardOverlay, [&](Report& report) {
+      report.subject = {{"overlay", request->name()}};
+      return editor_.Discard(*request);
+    });
   }
 
   grpc::Status CopyOverlay(ServerContext*, const v1::CopyOverlayRequest* request,
                            v1::CopyOverlayResponse*) override {
-    return Serve([&] { return editor_.Copy(*request); });
+    return Serve(Operation::kCopyOverlay, [&](Report& report) {
+      report.subject = {{"from", request->from()}, {"to", request->to()}};
+      return editor_.Copy(*request);
+    });
   }
 
   grpc::Status ExportOverlay(ServerContext*, const v1::ExportOverlayRequest* request,
@@ -223,10 +255,11 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ImportOverlay(ServerContext*, ServerReader<v1::ImportOverlayRequest>* reader,
                              v1::ImportOverlayResponse* response) override {
-    return Serve([&]() -> absl::Status {
+    return Serve(Operation::kImportOverlay, [&](Report& report) -> absl::Status {
       v1::ImportOverlayRequest first;
       if (!reader->Read(&first) || !first.has_start())
         return absl::InvalidArgumentError("An import must begin with `start`.");
+      report.subject = {{"overlay", first.start().name()}};
       OverlayContent content;
       for (v1::ImportOverlayRequest request; reader->Read(&request);) {
         if (request.has_commit()) {
@@ -249,9 +282,22 @@ class EditService final : public v1::Edit::Service {
     return ToGrpc(call());
   }
 
+  grpc::Status Serve(Operation operation, absl::FunctionRef<absl::Status(Report&)> call) const {
+    return Serve([&] {
+      const Clock::time_point start = Clock::now();
+      Report report;
+      absl::Status status = call(report);
+      if (status.ok())
+        report.subject.insert(report.subject.end(), report.results.begin(), report.results.end());
+      if (!report.dry_run)
+        monitor_.NoteOperation(operation, status, Clock::now() - start, std::move(report.subject));
+      return status;
+    });
+  }
+
   World& world_;
   Editor editor_{world_};
-  Metrics& metrics_;
+  EditMonitor& monitor_;
   const RequestHooks hooks_;
 };
 

@@ -2,10 +2,13 @@
 #include <iostream>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
 #include "common/command_line.h"
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/world_folder.h"
+#include "daemon/monitor/library_logs.h"
+#include "daemon/monitor/log_output.h"
 #include "daemon/server/daemon.h"
 #include "proto/status_macros.h"
 
@@ -26,8 +29,22 @@ struct Flags {
   double idle_exit = -1;
   int64_t scratch_lease = 24 * 3600;
   double page_out = 30;
+  std::string log_level;
+  std::string log_format;
   bool on_demand = false;
 };
+
+// An option's value, or else its variable's, or else `fallback`.
+template <typename T>
+absl::StatusOr<T> Choose(const char* option, const std::string& given, const char* variable, T fallback,
+                         std::optional<T> (*parse)(std::string_view), const char* choices) {
+  const char* inherited = std::getenv(variable);
+  const std::string text = given.empty() && inherited != nullptr ? inherited : given;
+  if (text.empty()) return fallback;
+  if (const std::optional<T> value = parse(text)) return *value;
+  return UsageError(
+      absl::StrCat(given.empty() ? variable : option, " takes ", choices, ", not \"", text, "\"."));
+}
 
 // Null if another daemon serves the world and this one was started on demand, so is not needed after all.
 absl::StatusOr<std::unique_ptr<World>> OpenWorld(const fs::path& folder, bool on_demand) {
@@ -43,7 +60,27 @@ absl::StatusOr<std::unique_ptr<World>> OpenWorld(const fs::path& folder, bool on
   }
 }
 
-absl::Status Serve(const Flags& flags) {
+absl::Status Serve(DaemonOptions options) {
+  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<World> world, OpenWorld(options.folder, options.on_demand));
+  if (world == nullptr) return absl::OkStatus();
+  VIC_ASSIGN_OR_RETURN(options.socket, SocketPath(options.folder));
+  const fs::path log = fs::path(options.socket).replace_extension("log");
+  VIC_RETURN_IF_ERROR(
+      RunDaemon(*world, options, [&](const std::string& address, const std::string& metrics_url) {
+        // Until now standard error was the way to tell the client that started it why it failed.
+        if (options.on_demand) LogToFile(log);
+        Log(LogLevel::kInfo, absl::StrCat("Serving ", options.folder.string(), " on ", address));
+        if (!metrics_url.empty()) Log(LogLevel::kInfo, "Metrics at " + metrics_url);
+      }));
+  Log(LogLevel::kInfo, "Stopped");
+  if (!options.on_demand) return absl::OkStatus();
+  // While the world is locked, no other daemon can have this file.
+  FlushLog();
+  if (std::error_code ignored; fs::is_empty(log, ignored)) fs::remove(log, ignored);
+  return absl::OkStatus();
+}
+
+absl::Status Run(const Flags& flags) {
   if (flags.world.empty()) return UsageError("--world needs a folder.");
   if (const absl::Status valid = ValidateAddress(flags.listen); !flags.listen.empty() && !valid.ok()) {
     return UsageError(std::string(valid.message()));
@@ -53,10 +90,15 @@ absl::Status Serve(const Flags& flags) {
                                  !ValidateAddress("localhost" + flags.metrics.substr(colon)).ok())) {
     return UsageError("--metrics takes HOST:PORT, such as 127.0.0.1:9464, not \"" + flags.metrics + "\".");
   }
+  VIC_ASSIGN_OR_RETURN(const LogLevel level, Choose("--log-level", flags.log_level, "VICINITY_LOG_LEVEL",
+                                                    flags.on_demand ? LogLevel::kWarning : LogLevel::kInfo,
+                                                    ParseLogLevel, "debug, info, warning, error or off"));
+  VIC_ASSIGN_OR_RETURN(const LogFormat format, Choose("--log-format", flags.log_format, "VICINITY_LOG_FORMAT",
+                                                      LogFormat::kText, ParseLogFormat, "text or json"));
   const double idle_seconds = flags.idle_exit >= 0 ? flags.idle_exit
                               : flags.on_demand    ? kOnDemandIdleSeconds
                                                    : 0;
-  DaemonOptions options = {
+  const DaemonOptions options = {
       .folder = fs::absolute(flags.world),
       .listen = flags.listen,
       .metrics = flags.metrics,
@@ -69,19 +111,20 @@ absl::Status Serve(const Flags& flags) {
       .on_demand = flags.on_demand};
   if (flags.on_demand) VIC_RETURN_IF_ERROR(os::Detach());
   os::PrepareServerProcess();
+  StartLog(level, format);
+  if (!flags.on_demand) LogToStandardError();
+  CaptureLibraryLogs();
 
-  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<World> world, OpenWorld(options.folder, flags.on_demand));
-  if (world == nullptr) return absl::OkStatus();
-  VIC_ASSIGN_OR_RETURN(options.socket, SocketPath(options.folder));
-  const fs::path log = fs::path(options.socket).replace_extension("log");
-  VIC_RETURN_IF_ERROR(
-      RunDaemon(*world, options, [&](const std::string& address, const std::string& metrics_url) {
-        if (flags.on_demand) return os::FinishDetach(log);
-        std::cerr << "Serving " << options.folder.string() << " on " << address << "\n";
-        if (!metrics_url.empty()) std::cerr << "Metrics at " << metrics_url << "\n";
-      }));
-  if (std::error_code ignored; flags.on_demand && fs::is_empty(log, ignored)) fs::remove(log, ignored);
-  return absl::OkStatus();
+  Log(LogLevel::kInfo, "Starting",
+      {{"world", options.folder.string()}, {"version", VICINITY_VERSION}, {"pid", os::ProcessId()}});
+  absl::Status status = Serve(options);
+  // The usual line of plain text would break a reader of JSON.
+  const bool log_failure =
+      !status.ok() && format == LogFormat::kJson && !flags.on_demand && LogEnabled(LogLevel::kError);
+  if (log_failure) Log(LogLevel::kError, "Cannot start", {{"error", status}});
+  FlushLog();
+  if (log_failure) std::quick_exit(1);
+  return status;
 }
 
 }  // namespace
@@ -110,10 +153,15 @@ int main(int argc, char** argv) {
       "How long the scratch overlay of a game that crashed or was cut off is kept. Default 86400.");
   program.Option("--page-out", "SECONDS", flags.page_out, 0, 1e6,
                  "How long objects that no viewer needs stay in memory. Default 30.");
+  program.Option("--log-level", "LEVEL", flags.log_level,
+                 "debug, info, warning, error or off. Default: $VICINITY_LOG_LEVEL, else info, or warning "
+                 "with --on-demand.");
+  program.Option("--log-format", "FORMAT", flags.log_format,
+                 "text or json. Default: $VICINITY_LOG_FORMAT, else text.");
   program.Flag(
       "--on-demand", flags.on_demand,
       "Go into the background, and succeed if the world has a daemon already. How clients start it.");
-  program.Action([&] { return vicinity::Serve(flags); });
+  program.Action([&] { return vicinity::Run(flags); });
   // The world is closed by now. Static destructors would race with the threads of gRPC and the metrics
   // server.
   const int status = program.Run(argc, argv);

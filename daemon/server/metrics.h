@@ -12,18 +12,15 @@
 
 namespace vicinity {
 
-// The daemon's Prometheus metrics; docs/daemon.md lists them. The only label is the kind of item. Any
+class EditMonitor;
+struct DaemonState;
+
+// The daemon's Prometheus metrics; docs/monitoring.md lists them. Every label has a fixed set of values. Any
 // thread.
 class Metrics {
  public:
-  // What the gauges are worked out from, at each scrape.
-  struct Snapshot {
-    v1::GetStatusResponse status;
-    uint64_t cache_hits = 0;
-    uint64_t cache_misses = 0;
-  };
-
-  explicit Metrics(std::function<Snapshot()> take_snapshot);
+  // `read_state` runs at each scrape, on the scraper's thread.
+  explicit Metrics(std::function<DaemonState()> read_state);
   ~Metrics();
 
   // Starts serving /metrics on HOST:PORT, and returns the URL. The server cannot be stopped in less than
@@ -35,10 +32,12 @@ class Metrics {
   void CountSent(uint64_t bytes);
   void CountWasted(uint64_t bytes);
   void CountMoves(uint64_t count);
+  void CountSentItem(ItemKind kind);
+  void CountUnload(ItemKind kind);
   void CountFailure(ItemKind kind);
   void ObserveArrival(ItemKind kind, std::chrono::duration<double> wait);
-  void ObserveEdit(bool applied, std::chrono::duration<double> time);
   void ObserveLoopLag(std::chrono::duration<double> lag);
+  EditMonitor& edits();
 
  private:
   class Collector;

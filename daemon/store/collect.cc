@@ -100,7 +100,7 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
 
   // This also drops the write-ahead log, and makes the records that were marked from durable.
   VIC_RETURN_IF_ERROR(database.CheckRoom(0, kReservedBytes));
-  VIC_RETURN_IF_ERROR(Check(database.db->Flush({}, {database.payloads.get(), database.records.get()})));
+  VIC_RETURN_IF_ERROR(CheckWrite(database.db->Flush({}, {database.payloads.get(), database.records.get()})));
 
   const auto size_of = [&](rocksdb::ColumnFamilyHandle& family) {
     uint64_t bytes = 0;
@@ -113,7 +113,8 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
     options.canceled = &cancelled;
     options.exclusive_manual_compaction = false;
     options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    return Check(database.db->CompactRange(options, &family, nullptr, nullptr));
+    const rocksdb::Status status = database.db->CompactRange(options, &family, nullptr, nullptr);
+    return status.IsManualCompactionPaused() ? Check(status) : CheckWrite(status);
   };
   const bool sweep = size_of(*database.payloads) > live + live / 5 + kNegligibleBytes;
   const uint64_t records = size_of(*database.records);

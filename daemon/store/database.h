@@ -10,11 +10,25 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "daemon/monitor/instruments.h"
 #include "daemon/store/store.h"
 
 namespace vicinity {
 
 absl::Status Check(const rocksdb::Status& status);
+// Returns `status`. A failure goes to the metrics and the log too.
+absl::Status Counted(StoreAccess access, absl::Status status);
+inline absl::Status CheckRead(const rocksdb::Status& status) {
+  return Counted(StoreAccess::kRead, Check(status));
+}
+inline absl::Status CheckWrite(const rocksdb::Status& status) {
+  return Counted(StoreAccess::kWrite, Check(status));
+}
+
+// Has RocksDB's events counted, and its messages logged.
+void AddMonitors(rocksdb::DBOptions& options);
+// Tells ReadFigures() which database is a store's. Null as it closes.
+void SetFiguresSource(const Store& store, const Database* database);
 
 // Knows which payloads a collection under way may drop.
 class Sweeper {
@@ -68,5 +82,7 @@ struct Database {
 
 // As Store::GetPayload(), but only one that is written.
 absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash);
+// Whether that would succeed.
+bool HasPayload(const Database& database, const ContentHash& hash);
 
 }  // namespace vicinity

@@ -27,11 +27,11 @@ struct PayloadStage::State {
     std::filesystem::create_directory(database.staging(), ignored);
     const std::string path = database.staging() / absl::StrCat(paths.size(), ".sst");
     rocksdb::SstFileWriter writer({}, options, database.payloads.get(), /*invalidate_page_cache=*/false);
-    VIC_RETURN_IF_ERROR(Check(writer.Open(path)));
-    for (const auto& [key, bytes] : buffer) VIC_RETURN_IF_ERROR(Check(writer.Put(key, bytes)));
-    VIC_RETURN_IF_ERROR(Check(writer.Finish()));
+    VIC_RETURN_IF_ERROR(CheckWrite(writer.Open(path)));
+    for (const auto& [key, bytes] : buffer) VIC_RETURN_IF_ERROR(CheckWrite(writer.Put(key, bytes)));
+    VIC_RETURN_IF_ERROR(CheckWrite(writer.Finish()));
     auto reader = std::make_unique<rocksdb::SstFileReader>(options);
-    VIC_RETURN_IF_ERROR(Check(reader->Open(path)));
+    VIC_RETURN_IF_ERROR(CheckRead(reader->Open(path)));
     paths.push_back(path);
     readers.push_back(std::move(reader));
     buffer.clear();
@@ -60,7 +60,7 @@ PayloadStage::~PayloadStage() {
 
 absl::Status PayloadStage::Add(const ContentHash& hash, std::string bytes) {
   // Reading it back, rather than asking whether the key exists, lets a new import mend a damaged payload.
-  if (ReadPayload(state_->database, hash).ok()) return absl::OkStatus();
+  if (HasPayload(state_->database, hash)) return absl::OkStatus();
   bytes.shrink_to_fit();
   const std::lock_guard lock(state_->mutex);
   if (!state_->places.try_emplace(hash, state_->paths.size()).second) return absl::OkStatus();
@@ -83,7 +83,7 @@ absl::StatusOr<std::string> PayloadStage::Get(const ContentHash& hash) const {
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> found(reader.NewIterator(options));
   found->Seek(AsBytes(hash));
-  VIC_RETURN_IF_ERROR(Check(found->status()));
+  VIC_RETURN_IF_ERROR(CheckRead(found->status()));
   if (!found->Valid() || found->key() != AsBytes(hash))
     return absl::DataLossError(absl::StrCat("Staged payload ", ToHex(hash), " is missing."));
   return found->value().ToString();

@@ -50,8 +50,10 @@ struct Run {
   std::string bytes;
 };
 
-absl::Status StagingFailed(const char* verb) {
-  return absl::InternalError(absl::StrCat("Cannot ", verb, " a file in the world's db/staging folder."));
+absl::Status StagingFailed(StoreAccess access) {
+  const char* verb = access == StoreAccess::kRead ? "read" : "write";
+  return Counted(access, absl::InternalError(
+                             absl::StrCat("Cannot ", verb, " a file in the world's db/staging folder.")));
 }
 
 }  // namespace
@@ -88,7 +90,7 @@ absl::Status RecordStage::WriteRun() {
   bytes_ += buffer_.size();
   buffer_.clear();
   offsets_.clear();
-  return file ? absl::OkStatus() : StagingFailed("write");
+  return file ? absl::OkStatus() : StagingFailed(StoreAccess::kWrite);
 }
 
 absl::Status RecordStage::Drain(Visitor visit) {
@@ -119,7 +121,7 @@ absl::Status RecordStage::Drain(Visitor visit) {
       heap.pop_back();
     }
   }
-  return read == bytes_ ? absl::OkStatus() : StagingFailed("read");
+  return read == bytes_ ? absl::OkStatus() : StagingFailed(StoreAccess::kRead);
 }
 
 absl::Status RecordStage::Ingest() {
@@ -134,9 +136,9 @@ absl::Status RecordStage::Ingest() {
     if (!open) status = writer.Open(paths.emplace_back(folder_ / absl::StrCat(paths.size(), ".sst")));
     if (status.ok()) status = value ? writer.Put(key, *value) : writer.Delete(key);
     open = writer.FileSize() < kTableBytes;
-    return Check(status.ok() && !open ? writer.Finish() : status);
+    return CheckWrite(status.ok() && !open ? writer.Finish() : status);
   }));
-  if (open) VIC_RETURN_IF_ERROR(Check(writer.Finish()));
+  if (open) VIC_RETURN_IF_ERROR(CheckWrite(writer.Finish()));
   return database_.Ingest(*database_.records, paths);
 }
 

@@ -5,8 +5,6 @@
 #include <rocksdb/table.h>
 #include <rocksdb/write_batch.h>
 
-#include <array>
-#include <cstdio>
 #include <regex>
 
 #include "absl/strings/str_cat.h"
@@ -16,21 +14,6 @@
 
 namespace vicinity {
 namespace {
-
-// RocksDB's own log is a file beside the data, and aborts the process at the second line that it cannot
-// write.
-class ErrorLog final : public rocksdb::Logger {
- public:
-  ErrorLog() : Logger(rocksdb::ERROR_LEVEL) {}
-
-  void Logv(const char*, va_list) override {}
-  void Logv(rocksdb::InfoLogLevel level, const char* format, va_list arguments) override {
-    if (level != rocksdb::ERROR_LEVEL && level != rocksdb::FATAL_LEVEL) return;
-    std::array<char, 512> line{};
-    std::vsnprintf(line.data(), line.size(), format, arguments);
-    std::fprintf(stderr, "RocksDB: %s\n", line.data());
-  }
-};
 
 rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache) {
   rocksdb::BlockBasedTableOptions table;
@@ -65,8 +48,22 @@ absl::StatusOr<std::optional<std::string>> Get(const Database& database, const r
   std::string value;
   const rocksdb::Status status = database.db->Get(options, database.records.get(), key, &value);
   if (status.IsNotFound()) return std::nullopt;
-  VIC_RETURN_IF_ERROR(Check(status));
+  VIC_RETURN_IF_ERROR(CheckRead(status));
   return value;
+}
+
+absl::StatusOr<std::optional<std::string>> FindPayload(const Database& database, const ContentHash& hash) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;        // The daemon has a cache of its own.
+  options.verify_checksums = false;  // The content hash checks the same bytes.
+  std::string bytes;
+  const rocksdb::Status status = database.db->Get(options, database.payloads.get(), AsBytes(hash), &bytes);
+  if (status.IsNotFound()) return std::nullopt;
+  VIC_RETURN_IF_ERROR(CheckRead(status));
+  CountStoreRead(bytes.size());
+  if (HashContent(bytes) == hash) return bytes;
+  return Counted(StoreAccess::kRead,
+                 absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged.")));
 }
 
 // The least key that sorts after all that start with `prefix`.
@@ -97,9 +94,9 @@ absl::Status Database::CheckRoom(uint64_t bytes, uint64_t reserved_bytes) const 
   db->GetAggregatedIntProperty(rocksdb::DB::Properties::kCurSizeAllMemTables, &unflushed);
   const uint64_t needed = bytes + unflushed + reserved_bytes;
   if (error || free >= needed) return absl::OkStatus();
-  return absl::ResourceExhaustedError(absl::StrCat("The world's disk is full: it has ", FormatBytes(free),
-                                                   " free, and the next write needs ", FormatBytes(needed),
-                                                   "."));
+  return Counted(StoreAccess::kWrite, absl::ResourceExhaustedError(absl::StrCat(
+                                          "The world's disk is full: it has ", FormatBytes(free),
+                                          " free, and the next write needs ", FormatBytes(needed), ".")));
 }
 
 absl::Status Database::Ingest(rocksdb::ColumnFamilyHandle& family,
@@ -111,20 +108,27 @@ absl::Status Database::Ingest(rocksdb::ColumnFamilyHandle& family,
   std::error_code no_links;
   std::filesystem::create_hard_link(paths[0], paths[0] + ".link", no_links);
   options.move_files = !no_links;
-  return Check(db->IngestExternalFile(&family, paths, options));
+  uint64_t bytes = 0;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (const uint64_t size = std::filesystem::file_size(path, error); !error) bytes += size;
+  }
+  VIC_RETURN_IF_ERROR(CheckWrite(db->IngestExternalFile(&family, paths, options)));
+  CountStoreWrite(bytes);
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash) {
-  rocksdb::ReadOptions options;
-  options.fill_cache = false;        // The daemon has a cache of its own.
-  options.verify_checksums = false;  // The content hash checks the same bytes.
-  std::string bytes;
-  const rocksdb::Status status = database.db->Get(options, database.payloads.get(), AsBytes(hash), &bytes);
-  if (status.IsNotFound()) return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is missing."));
-  VIC_RETURN_IF_ERROR(Check(status));
-  if (HashContent(bytes) != hash)
-    return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged."));
-  return bytes;
+  const Timed timed(Activity::kStoreRead);
+  VIC_ASSIGN_OR_RETURN(std::optional<std::string> bytes, FindPayload(database, hash));
+  if (bytes) return *std::move(bytes);
+  // Not counted as an error: a read for an old revision may come just after the collection that took it.
+  CountMissingPayload();
+  return absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is missing."));
+}
+
+bool HasPayload(const Database& database, const ContentHash& hash) {
+  return FindPayload(database, hash).value_or(std::nullopt).has_value();
 }
 
 Snapshot::Snapshot(const Database& database) : database_(database), snapshot_(database.db->GetSnapshot()) {}
@@ -145,12 +149,14 @@ absl::Status Snapshot::Scan(std::string_view first, std::string_view last, Visit
   const std::unique_ptr<rocksdb::Iterator> next(database_.db->NewIterator(options, database_.records.get()));
   for (next->Seek(first); next->Valid(); next->Next())
     VIC_RETURN_IF_ERROR(visit(next->key().ToStringView(), next->value().ToStringView()));
-  return Check(next->status());
+  return CheckRead(next->status());
 }
 
-Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)) {}
+Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)) {
+  SetFiguresSource(*this, database_.get());
+}
 
-Store::~Store() = default;
+Store::~Store() { SetFiguresSource(*this, nullptr); }
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory, bool create) {
   auto database = std::make_unique<Database>();
@@ -162,7 +168,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   rocksdb::DBOptions options;
   options.create_if_missing = create;
   options.create_missing_column_families = create;
-  options.info_log = std::make_shared<ErrorLog>();
+  AddMonitors(options);
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
@@ -177,6 +183,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   // Hashes have no order, so every new file overlaps all others, and merging early would rewrite an import
   // many times. The Bloom filters keep reads at one file.
   payloads.compaction_style = rocksdb::kCompactionStyleUniversal;
+  payloads.level_compaction_dynamic_level_bytes = false;
   payloads.level0_file_num_compaction_trigger = 24;
   payloads.level0_slowdown_writes_trigger = 1 << 20;
   payloads.level0_stop_writes_trigger = 1 << 20;
@@ -234,15 +241,17 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
   for (const auto& [hash, bytes] : batch.payloads_) database_->sweeper.Spare(hash);
   rocksdb::WriteOptions options;
   options.sync = durability == Durability::kDurable;
-  const rocksdb::Status status = database_->db->Write(options, &writes);
+  const Timed timed(Activity::kStoreWrite);
+  rocksdb::Status status = database_->db->Write(options, &writes);
   // After one failure RocksDB refuses all writes, also once the cause has gone.
-  if (status.ok() || !database_->db->Resume().ok()) return Check(status);
-  return Check(database_->db->Write(options, &writes));
+  if (!status.ok() && database_->db->Resume().ok()) status = database_->db->Write(options, &writes);
+  if (status.ok()) CountStoreWrite(writes.GetDataSize());
+  return CheckWrite(status);
 }
 
 absl::Status Store::DeleteRecords(std::string_view begin, std::string_view end) {
   VIC_RETURN_IF_ERROR(database_->CheckRoom(0));
-  return Check(database_->db->DeleteRange({}, database_->records.get(), begin, end));
+  return CheckWrite(database_->db->DeleteRange({}, database_->records.get(), begin, end));
 }
 
 std::shared_ptr<const std::string> Store::Hold(const ContentHash& hash, std::string bytes) {

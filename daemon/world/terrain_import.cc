@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 
+#include "daemon/monitor/instruments.h"
 #include "daemon/store/keys.h"
 #include "daemon/world/editor.h"
 #include "proto/convert.h"
@@ -141,6 +142,7 @@ absl::Status TerrainImport::StageCoarse(const RegionId& id) {
     return Stage(id, *old);
   }
 
+  const Timed timed(Activity::kBakeCoarseRegion);
   std::vector<uint32_t> layers(format_.layers.size());
   std::iota(layers.begin(), layers.end(), 0);
   VIC_ASSIGN_OR_RETURN(const std::optional<RegionSamples> region,

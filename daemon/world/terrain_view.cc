@@ -2,6 +2,7 @@
 
 #include "absl/container/btree_set.h"
 #include "daemon/bake/pyramid.h"
+#include "daemon/monitor/instruments.h"
 #include "daemon/world/derive.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
@@ -73,6 +74,7 @@ absl::StatusOr<TerrainView::DerivedPtr> TerrainView::Derive(const RegionId& id, 
     VIC_ASSIGN_OR_RETURN(children[quadrant], Derive(id.Child(quadrant), true, cancelled));
     records[quadrant] = children[quadrant]->record;
   }
+  const Timed timed(id.level == 0 ? Activity::kBakeEditedRegion : Activity::kBakeCoarseRegion);
   VIC_ASSIGN_OR_RETURN(Derived derived,
                        id.level == 0 ? ComposeFinest(derivation) : BakeCoarse(derivation, records));
   derived.inputs = inputs;

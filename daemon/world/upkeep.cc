@@ -1,8 +1,7 @@
 #include "daemon/world/upkeep.h"
 
-#include <iostream>
-
 #include "daemon/areas/asset_table.h"
+#include "daemon/monitor/log.h"
 #include "daemon/world/editor.h"
 
 namespace vicinity {
@@ -39,7 +38,7 @@ Upkeep::~Upkeep() {
   stopped_.notify_all();
   thread_.join();
   if (const absl::Status stored = world_.objects().Tidy(page_out_); !stored.ok())
-    std::cerr << "The last moves could not be stored: " << stored.message() << "\n";
+    Log(LogLevel::kError, "The last moves could not be stored", {{"error", stored}});
   world_.SaveDerived().IgnoreError();
 }
 
@@ -82,7 +81,7 @@ void Upkeep::Work() {
       status.Update(world_.collector().Run());
     }
     if (!status.ok() && std::exchange(logged, status.code()) != status.code())
-      std::cerr << "Upkeep failed: " << status.message() << "\n";
+      Log(LogLevel::kError, "Upkeep failed", {{"error", status}});
     lock.lock();
   }
 }
