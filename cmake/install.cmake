@@ -15,3 +15,5 @@ install(EXPORT vicinity NAMESPACE vicinity:: FILE vicinity-config.cmake DESTINAT
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(vicinity_cli PROPERTIES INSTALL_RPATH $ORIGIN/${library_folder})
 install(TARGETS vicinity_cli vicinity_import RUNTIME COMPONENT tools)
+install(FILES monitoring/alerts.yml monitoring/dashboard.json monitoring/prometheus.yml
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/vicinity/monitoring COMPONENT tools)
