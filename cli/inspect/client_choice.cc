@@ -5,10 +5,20 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "common/command_line.h"
+#include "cli/daemon_calls.h"
+#include "proto/status_macros.h"
 #include "proto/text.h"
 
 namespace vicinity::cli {
+
+absl::StatusOr<Globals> KeepToDaemon(const Globals& globals) {
+  Globals kept = {.json = globals.json};
+  VIC_RETURN_IF_ERROR(WithAddress(globals, [&](const std::string& address) {
+    kept.address = address;
+    return absl::OkStatus();
+  }));
+  return kept;
+}
 
 absl::StatusOr<uint64_t> ChooseClient(const v1::GetStatusResponse& status, const std::string& choice) {
   std::vector<uint64_t> matches;

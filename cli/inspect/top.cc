@@ -42,14 +42,7 @@ class Top {
     VIC_ASSIGN_OR_RETURN(state_.kind, ReadKind(arguments_.kind));
     if (state_.kind == ItemKind::kAsset) return UsageError("Assets have no place on the map.");
     state_.level = static_cast<int>(arguments_.level);
-    // From here on it keeps to the address, so that it does not start a daemon that has been stopped.
-    std::string address;
-    VIC_RETURN_IF_ERROR(WithAddress(globals_, [&](const std::string& found) {
-      address = found;
-      return absl::OkStatus();
-    }));
-    globals_.world.clear();
-    globals_.address = address;
+    VIC_ASSIGN_OR_RETURN(globals_, KeepToDaemon(globals_));
     VIC_ASSIGN_OR_RETURN(state_.status, GetStatus(globals_));
     if (!arguments_.client.empty()) {
       VIC_ASSIGN_OR_RETURN(state_.client, ChooseClient(state_.status, arguments_.client));

@@ -27,7 +27,17 @@ class Fields {
     if (!object.is_object()) throw std::runtime_error("it is not a JSON object");
   }
 
-  bool Has(const char* name) const { return object_.contains(name) && !object_[name].is_null(); }
+  bool Has(const char* name) const {
+    asked_.insert(name);
+    return object_.contains(name) && !object_[name].is_null();
+  }
+
+  // Once all that it may have has been asked for.
+  void RefuseOthers() const {
+    for (const auto& [name, value] : object_.items()) {
+      if (!asked_.contains(name)) throw std::runtime_error(absl::StrCat("it cannot have \"", name, "\""));
+    }
+  }
 
   template <typename T>
   T Get(const char* name) const {
@@ -70,6 +80,7 @@ class Fields {
 
  private:
   const Value& object_;
+  mutable std::set<std::string> asked_;
 };
 
 void ReadSettings(const Fields& fields, Settings& settings) {
@@ -88,9 +99,9 @@ void ReadSettings(const Fields& fields, Settings& settings) {
   fields.Read("asset_bytes", settings.asset_bytes);
 }
 
-Act SetSettings(const Value& line) {
+Act SetSettings(const Fields& fields, const Value& line) {
   Settings checked;
-  ReadSettings(Fields(line), checked);
+  ReadSettings(fields, checked);
   return [line](Stage& stage) {
     Settings settings = stage.client.settings();
     ReadSettings(Fields(line), settings);
@@ -149,6 +160,7 @@ Act SetRules(const Fields& fields) {
     own.Read("without_tags", rule.without_tags);
     own.Read("far_move_seconds", rule.far_move_seconds);
     own.Read("far_radius", rule.far_radius);
+    own.RefuseOthers();
   }
   return WithActor(fields, [rules](Stage::Actor& actor) { return actor.viewer.SetRules(rules); });
 }
@@ -189,10 +201,9 @@ Act Restart(const Fields& fields) {
   };
 }
 
-Act ReadStep(const Value& line) {
-  const Fields fields(line);
+Act ReadStep(const Fields& fields, const Value& line) {
   const auto what = fields.Get<std::string>("do");
-  if (what == "settings") return SetSettings(line);
+  if (what == "settings") return SetSettings(fields, line);
   if (what == "viewer") return SetViewer(fields);
   if (what == "rules") return SetRules(fields);
   if (what == "claim" || what == "release") return Claim(fields, what == "claim");
@@ -242,6 +253,7 @@ ClientOptions ReadHeader(const Fields& fields) {
 
 absl::StatusOr<Trace> ReadLines(TextReader& reader) {
   std::optional<Trace> trace;
+  std::set<uint64_t> viewers;
   size_t farewell = SIZE_MAX;  // The first step of a closing run in which viewers only leave.
   std::string text;
   for (uint64_t number = reader.line(); reader.ReadLine(text); number = reader.line()) {
@@ -249,7 +261,7 @@ absl::StatusOr<Trace> ReadLines(TextReader& reader) {
     // Copying a deep value would overflow the stack.
     const auto shallow = [](int depth, Value::parse_event_t, const Value&) { return depth < 8; };
     const Value line = Value::parse(text, shallow, /*allow_exceptions=*/false);
-    if (line.is_discarded() && trace && reader.AtEnd()) {
+    if (line.is_discarded() && trace && reader.AtEnd() && Trim(text).back() != '}') {
       Warn(absl::StrCat("Line ", number, " of the trace is cut off, and is left out."));
       break;
     }
@@ -257,14 +269,18 @@ absl::StatusOr<Trace> ReadLines(TextReader& reader) {
       const Fields fields(line);
       if (!trace) {
         trace = Trace{.options = ReadHeader(fields)};
+        fields.RefuseOthers();
         continue;
       }
       const auto seconds = fields.Get<double>("t");
       if (seconds > 1e9) fields.Refuse("t");
       if (seconds < (trace->steps.empty() ? 0 : trace->steps.back().seconds))
         throw std::runtime_error("its time goes back");
-      trace->steps.push_back({seconds, number, ReadStep(line)});
+      trace->steps.push_back({seconds, number, ReadStep(fields, line)});
+      fields.RefuseOthers();
       const auto what = fields.Get<std::string>("do");
+      if (what == "viewer") viewers.insert(fields.Get<uint64_t>("viewer"));
+      if (what == "leave") viewers.erase(fields.Get<uint64_t>("viewer"));
       if (what == "leave") farewell = std::min(farewell, trace->steps.size() - 1);
       if (what != "leave" && what != "settings" && what != "end") farewell = SIZE_MAX;
     } catch (const std::exception& error) {
@@ -274,7 +290,8 @@ absl::StatusOr<Trace> ReadLines(TextReader& reader) {
   VIC_RETURN_IF_ERROR(reader.status());
   if (!trace) return absl::InvalidArgumentError("It is empty.");
   // A game removes its viewers as it quits, which would leave nothing to look at.
-  if (farewell != SIZE_MAX && trace->steps.back().seconds - trace->steps[farewell].seconds < kQuitSeconds)
+  if (viewers.empty() && farewell != SIZE_MAX &&
+      trace->steps.back().seconds - trace->steps[farewell].seconds < kQuitSeconds)
     trace->steps.resize(farewell);
   return *std::move(trace);
 }

@@ -1,10 +1,12 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <thread>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/daemon_calls.h"
@@ -25,6 +27,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr auto kTick = std::chrono::milliseconds(20);
+
+absl::Status CheckReplaceable(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::absolute(path, error).parent_path();
+  if (!std::filesystem::is_directory(folder, error))
+    return absl::NotFoundError(absl::StrCat("Cannot write ", PlainText(path), ": there is no such folder."));
+  if (!std::filesystem::is_regular_file(path, error)) return absl::OkStatus();
+  std::string start(16, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (file.read(start.data(), std::ssize(start)).gcount() == 0 || absl::StrContains(start, "\"trace\""))
+    return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      absl::StrCat(PlainText(path), " exists, and is not a trace. Choose another name."));
+}
 
 absl::StatusOr<uint64_t> AwaitClient(const Globals& globals, const std::string& choice) {
   for (bool told = false; !Interrupted(); told = true) {
@@ -98,13 +114,14 @@ absl::Status Record(const std::string& address, uint64_t client, const RecordOpt
 
 }  // namespace
 
-absl::Status RecordTrace(const Globals& globals, const RecordOptions& options) {
+absl::Status RecordTrace(const Globals& given, const RecordOptions& options) {
+  VIC_RETURN_IF_ERROR(CheckReplaceable(options.file));
+  VIC_ASSIGN_OR_RETURN(const Globals globals, KeepToDaemon(given));
   CatchInterrupt();
   VIC_ASSIGN_OR_RETURN(const uint64_t client, AwaitClient(globals, options.client));
   TraceLines lines(AreaNamer(globals));
   double seconds = 0;
-  VIC_RETURN_IF_ERROR(WithAddress(
-      globals, [&](const std::string& address) { return Record(address, client, options, lines, seconds); }));
+  VIC_RETURN_IF_ERROR(Record(globals.address, client, options, lines, seconds));
   if (globals.json)
     return Print(
         Json::Object(

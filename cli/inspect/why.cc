@@ -85,8 +85,9 @@ void AddWhy(Command& program, const Globals& globals) {
       program.Subcommand("why", "Say what holds an item, or what keeps it out",
                          "vicinity -w island why region 0/3/2\n  vicinity -w island why area inn");
   command.Option("kind", "KIND", arguments->kind, "region, area, object, batch or asset");
-  command.Option("id", "ID", arguments->id,
-                 "As `probe` prints it: LEVEL/X/Z, a name, or 32 hexadecimal digits");
+  command.Option(
+      "id", "ID", arguments->id,
+      "As `probe` prints it: LEVEL/X/Z, a name, or 32 hexadecimal digits. For a batch, also MODEL@X,Z");
   command.Require("kind");
   command.Require("id");
   command.Option("--client", "NAME|ID", arguments->client, "Only this client (default: all)");

@@ -1,6 +1,7 @@
 #include "cli/population/mask.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -76,6 +77,8 @@ class Matcher {
       hidden_ = hidden_ || distance <= spec_.tolerance;
       return false;
     }
+    for (size_t channel = 0; distance < nearest_ && channel < 3; ++channel)
+      nearest_colour_[channel] = std::round(value(channels_ >= 3 ? channel : 0));
     nearest_ = std::min(nearest_, distance);
     return distance <= spec_.tolerance;
   }
@@ -84,7 +87,9 @@ class Matcher {
   std::string Advice() const {
     if (hidden_) return " Those of that colour are transparent. To take them, give alpha as a fourth number.";
     return std::isfinite(nearest_)
-               ? absl::StrFormat(" The nearest needs tolerance = %g.", std::ceil(nearest_))
+               ? absl::StrFormat(
+                     " Channels run from 0 to 255. The nearest is [%s], which needs tolerance = %g.",
+                     absl::StrJoin(nearest_colour_, ", "), std::ceil(nearest_))
                : "";
   }
 
@@ -93,6 +98,7 @@ class Matcher {
   size_t channels_;
   double full_;  // The value of a channel at its brightest.
   double nearest_ = kInfinity;
+  std::array<double, 3> nearest_colour_{};
   bool hidden_ = false;
 };
 

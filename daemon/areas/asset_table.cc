@@ -47,8 +47,9 @@ Lookup DescribeAsset(const Store& store, const ItemKey& key) {
   description.header = asset->SerializeAsString();
   description.name = [](const Description& own, const ItemKey& wanted) {
     v1::Asset named;
-    return named.ParseFromString(own.header) && AssetKey(named) == wanted ? "asset \"" + named.name() + "\""
-                                                                          : ItemName(wanted);
+    return named.ParseFromString(own.header) && !named.name().empty() && AssetKey(named) == wanted
+               ? "asset \"" + named.name() + "\""
+               : ItemName(wanted);
   };
   return std::make_shared<const Description>(std::move(description));
 }

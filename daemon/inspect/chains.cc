@@ -35,7 +35,7 @@ const char* RegionReason(const Root::Claim& claim, const ItemKey& key) {
   const Tier tier = claim.interest->RankOf(key).tier;
   return tier == Tier::kRequired ? "it is within the required radius"
          : tier == Tier::kCover  ? "it is coarse ground that covers the view"
-                                 : "it is within the distance for its level";
+                                 : "it is within the distance for its level, or just ahead of the viewer";
 }
 
 const char* ReasonOf(const Root::Claim& claim, const ItemKey& key) {
@@ -52,8 +52,9 @@ const char* ReasonOf(const Root::Claim& claim, const ItemKey& key) {
     case ItemKind::kObject:
       return "one of the viewer's rules chooses it";
     case ItemKind::kBatch:
-      return BatchId::FromKey(key) ? "it is within the distance of its LOD"
-                                   : "it is within its stand-in distance";
+      return BatchId::FromKey(key)
+                 ? "its square, or the one above it, is within the range of its LOD"
+                 : "the viewer has come within its stand-in distance, and is not yet a tenth past it";
     case ItemKind::kAsset:
       return "it is attached to a region within the distance";
   }
@@ -66,7 +67,8 @@ std::vector<v1::ClaimChain> ChainsTo(const ClientStream& stream, const ItemKey& 
   const Entry* entry = stream.ledger().FindEntry(key);
   if (entry == nullptr) return {};
   std::vector<const Root*> roots(entry->roots.begin(), entry->roots.end());
-  std::ranges::sort(roots, {}, [&](const Root* root) {
+  const auto most = static_cast<ptrdiff_t>(std::min(roots.size(), kMostChains));
+  std::ranges::partial_sort(roots, roots.begin() + most, {}, [&](const Root* root) {
     return std::tuple(root != lead, root->key != key, root->closure.size(), root->key);
   });
   absl::flat_hash_map<ViewerId, std::string> names;
@@ -84,7 +86,8 @@ std::vector<v1::ClaimChain> ChainsTo(const ClientStream& stream, const ItemKey& 
     });
     for (const Root::Claim& claim : claims) {
       chain.set_viewer(names[claim.viewer]);
-      chain.set_reason(ReasonOf(claim, root->key));
+      chain.set_reason(stream.paused() ? "it was claimed before streaming was paused"
+                                       : ReasonOf(claim, root->key));
       if (chains.size() < kMostChains) chains.push_back(chain);
     }
   }

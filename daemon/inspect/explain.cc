@@ -1,7 +1,9 @@
 #include "daemon/inspect/explain.h"
 
 #include <algorithm>
+#include <glm/common.hpp>
 #include <map>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -35,6 +37,7 @@ struct Subject {
 struct Facts {
   absl::StatusOr<bool> exists = false;
   ObjectState object;
+  const char* absence = "the world has no such item";
 };
 
 absl::StatusOr<Subject> ReadSubject(ItemKind kind, const std::string& id) {
@@ -59,12 +62,41 @@ absl::StatusOr<Subject> ReadSubject(ItemKind kind, const std::string& id) {
   return absl::InvalidArgumentError(StrCat("An asset's id is 32 hexadecimal digits, not \"", plain, "\"."));
 }
 
-absl::StatusOr<bool> RegionExists(const TerrainView* terrain, const RegionId& id) {
-  if (terrain == nullptr || id.level >= terrain->grid().LevelCount() || !terrain->grid().Contains(id))
-    return false;
-  // One that has yet to be baked is taken to exist.
-  VIC_ASSIGN_OR_RETURN(const std::optional<RecordPtr> record, terrain->ResolveQuickly(id));
-  return !record || *record != nullptr;
+using ForEachClient = absl::FunctionRef<absl::Status(absl::FunctionRef<void(uint64_t, const Session&)>)>;
+
+// For MODEL@X,Z: the finest batch there that a client claims, or else the coarsest. Empty for any other id.
+absl::StatusOr<std::optional<Subject>> FindBatch(const Population& population, const std::string& id,
+                                                 ForEachClient for_each_client) {
+  const size_t at = id.rfind('@');
+  if (at == std::string::npos) return std::nullopt;
+  const std::vector<std::string> numbers = absl::StrSplit(id.substr(at + 1), ',');
+  glm::dvec2 place;
+  if (numbers.size() != 2 || !absl::SimpleAtod(numbers[0], &place.x) ||
+      !absl::SimpleAtod(numbers[1], &place.y))
+    return std::nullopt;
+  const std::string name = PlainText(id.substr(0, at), 255);
+  const std::optional<uint32_t> model = population.FindModel(id.substr(0, at));
+  if (!model) return absl::InvalidArgumentError(StrCat("There is no model \"", name, "\"."));
+  if (!(std::abs(place.x) <= kMaxCoordinate && std::abs(place.y) <= kMaxCoordinate))
+    return absl::InvalidArgumentError("X and Z must be within 1e10 of zero.");
+  const Family& family = population.families()[population.models()[*model].family];
+  const auto key_at = [&](uint32_t tier) {
+    const glm::ivec2 square(glm::floor(place / family.tiers[tier].side));
+    return BatchId{family.id, tier, square.x, square.y}.key();
+  };
+  uint32_t tier = 0;
+  VIC_RETURN_IF_ERROR(for_each_client([&](uint64_t, const Session& session) {
+    while (tier + 1 < family.tiers.size() &&
+           session.source()->stream().ledger().FindEntry(key_at(tier + 1)) != nullptr)
+      ++tier;
+  }));
+  return Subject{key_at(tier), StrFormat("the LOD %d batch of \"%s\" at x %g, z %g", family.tiers[tier].lod,
+                                         name, place.x, place.y)};
+}
+
+// A lookup might have to bake it, so one that was removed is found absent only once it is claimed.
+bool RegionExists(const TerrainView* terrain, const RegionId& id) {
+  return terrain != nullptr && id.level < terrain->grid().LevelCount() && terrain->grid().Contains(id);
 }
 
 Facts ReadFacts(World& world, const View& view, const ItemKey& key) {
@@ -80,7 +112,10 @@ Facts ReadFacts(World& world, const View& view, const ItemKey& key) {
   if (const std::optional<BatchId> batch = BatchId::FromKey(key))
     return {FamilyOf(view.instances.population->families(), *batch) != nullptr};
   const PlacedArea* area = view.areas->Find({ItemKind::kArea, key.high, key.low});
-  return {area != nullptr && (key.kind == ItemKind::kArea || area->mark->stand_in.has_value())};
+  if (key.kind == ItemKind::kArea) return {area != nullptr};
+  return {.exists = area != nullptr && area->mark->stand_in.has_value(),
+          .absence = area != nullptr ? "that area has none"
+                                     : "there is no such area; for instances, ask about MODEL@X,Z"};
 }
 
 Cause Failure(const absl::Status& error) {
@@ -90,7 +125,7 @@ Cause Failure(const absl::Status& error) {
 // No word if it exists.
 Cause Absence(const Facts& facts) {
   if (!facts.exists.ok()) return Failure(facts.exists.status());
-  return *facts.exists ? Cause{} : Cause{"absent", "the world has no such item"};
+  return *facts.exists ? Cause{} : Cause{"absent", facts.absence};
 }
 
 Cause FullPool(const ClientStream& stream, const Root& root) {
@@ -142,8 +177,8 @@ std::string Sentence(std::string text) {
   return PlainText(text + ".");
 }
 
-void AddVerdict(uint64_t id, const Session& session, const Subject& subject, const Facts& facts,
-                v1::ExplainResponse& response) {
+void AddVerdict(uint64_t id, bool has_namesake, const Session& session, const Subject& subject,
+                const Facts& facts, v1::ExplainResponse& response) {
   const ClientStream& stream = session.source()->stream();
   const Standing standing = StandingOf(stream, subject.key);
   v1::ClientVerdict& verdict = *response.add_clients();
@@ -153,7 +188,8 @@ void AddVerdict(uint64_t id, const Session& session, const Subject& subject, con
   const std::vector<v1::ClaimChain> claims = ChainsTo(stream, subject.key, standing.root);
   for (const v1::ClaimChain& claim : claims) (*response.add_claims() = claim).set_client(verdict.name());
 
-  const std::string where = StrCat(" in client \"", verdict.name(), "\"");
+  const std::string where =
+      StrCat(" in client \"", verdict.name(), "\"", has_namesake ? StrCat(" (", id, ")") : "");
   if (const Held* held = stream.holdings().Find(subject.key)) {
     response.set_resident(true);
     const char* visibility = held->shown      ? ""
@@ -175,7 +211,7 @@ void AddVerdict(uint64_t id, const Session& session, const Subject& subject, con
 
 absl::StatusOr<v1::ExplainResponse> Explain(World& world, const RequestHooks& hooks,
                                             const v1::ExplainRequest& request) {
-  VIC_ASSIGN_OR_RETURN(const Subject subject, ReadSubject(FromProto(request.kind()), request.id()));
+  VIC_ASSIGN_OR_RETURN(Subject subject, ReadSubject(FromProto(request.kind()), request.id()));
   const auto for_each_client = [&](absl::FunctionRef<void(uint64_t, const Session&)> visit) {
     const bool ran = hooks.on_loop([&](const StreamService& streams) {
       streams.ForEachSession([&](uint64_t id, const Session& session) {
@@ -185,16 +221,24 @@ absl::StatusOr<v1::ExplainResponse> Explain(World& world, const RequestHooks& ho
     });
     return ran ? absl::OkStatus() : absl::UnavailableError("The daemon is stopping.");
   };
+  if (request.kind() == v1::KIND_BATCH) {
+    VIC_ASSIGN_OR_RETURN(const std::optional<Subject> batch,
+                         FindBatch(*world.population(), request.id(), for_each_client));
+    subject = batch.value_or(subject);
+  }
   // The store is read between two turns of the loop.
   std::map<std::string, std::shared_ptr<const View>> views;
-  VIC_RETURN_IF_ERROR(for_each_client(
-      [&](uint64_t, const Session& session) { views[session.view()->edits.overlay] = session.view(); }));
+  std::multiset<std::string> names;
+  VIC_RETURN_IF_ERROR(for_each_client([&](uint64_t, const Session& session) {
+    views[session.view()->edits.overlay] = session.view();
+    names.insert(session.name());
+  }));
   std::map<std::string, Facts> facts;
   for (const auto& [overlay, view] : views) facts[overlay] = ReadFacts(world, *view, subject.key);
   v1::ExplainResponse response;
   VIC_RETURN_IF_ERROR(for_each_client([&](uint64_t id, const Session& session) {
     if (const auto known = facts.find(session.view()->edits.overlay); known != facts.end())
-      AddVerdict(id, session, subject, known->second, response);
+      AddVerdict(id, names.count(session.name()) > 1, session, subject, known->second, response);
   }));
 
   if (!response.clients().empty()) {

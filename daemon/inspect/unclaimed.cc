@@ -58,8 +58,8 @@ Miss MissByRule(const ObjectRule& rule, const ObjectState& object, const Viewer&
   }
   const double gap = std::sqrt(core.SquareDistance(bounds));
   const double radius = rule.radius / viewer.zoom;
-  return {{"distance",
-           StrCat("it is ", Metres(gap), " from ", Named(viewer), ", whose radius is ", Metres(radius))},
+  return {{"distance", StrCat("it is ", Metres(gap - radius), " outside the ", Metres(radius), " radius of ",
+                              Named(viewer))},
           gap - radius};
 }
 
@@ -83,7 +83,7 @@ Miss MissBatch(const Family& family, const BatchId& id, const Viewer& viewer) {
                                 ", and its LOD is drawn to ", Metres(limit))},
             gap - limit};
   }
-  return {{"distance", id.tier == 0 ? StrCat(Named(viewer), " has no ground under it")
+  return {{"distance", id.tier == 0 ? StrCat(Named(viewer), " loads no ground in its square")
                                     : StrCat("no instance of the batch above it is within ", Metres(limit),
                                              " of ", Named(viewer))},
           0};

@@ -86,9 +86,9 @@ absl::StatusOr<std::vector<Instance>> Gather(const Inputs& inputs) {
 std::string NameOf(const Description& own, const ItemKey& wanted) {
   v1::Batch named;
   if (wanted.kind != ItemKind::kBatch || !named.ParseFromString(own.header)) return ItemName(wanted);
-  return absl::StrFormat("a batch%s near x %.0f, z %.0f",
+  return absl::StrFormat("a batch%s%s near x %.0f, z %.0f",
                          named.runs().empty() ? "" : " of \"" + named.runs(0).model() + "\"",
-                         named.origin().x(), named.origin().z());
+                         named.runs_size() > 1 ? " and others" : "", named.origin().x(), named.origin().z());
 }
 
 // The batches under one parent need one another, and so replace it as one. That is why an empty one exists

@@ -103,7 +103,8 @@ TEST_F(RealPlotTest, AMaskTakesThePixelsWithinItsTolerance) {
   const Json strict = populate("0");
   EXPECT_EQ(strict.at("plots").at("wood").at("pixels"), green.at("0"));
   EXPECT_EQ(strict.at("instances"), 0);
-  EXPECT_THAT(WarningsIn(strict), AllOf(HasSubstr("has no pixels"), HasSubstr("nearest needs tolerance")));
+  EXPECT_THAT(WarningsIn(strict),
+              AllOf(HasSubstr("has no pixels"), HasSubstr("The nearest is ["), HasSubstr("needs tolerance")));
 
   const Json loose = populate("64");
   EXPECT_EQ(loose.at("plots").at("wood").at("pixels"), green.at("64"));

@@ -77,12 +77,18 @@ TEST_F(Traces, RecordingWaitsForAClientAndEndsAtAnInterrupt) {
   EXPECT_THAT(ReadFile(Path("bug.trace")), testing::EndsWith("\"do\":\"end\"}\n"));
   EXPECT_EQ(probe.Do(""), 0U);
   EXPECT_GE(Run({"trace", "record", Path("short.trace"), "--seconds", "0.1"})["seconds"], 0.1);
-  ExpectFailure({"trace", "record", Path("no/such.trace")}, 1, "No such file or directory");
+  ExpectFailure({"trace", "record", Path("no/such.trace")}, 1, "no such folder");
+  ExpectFailure({"trace", "record", Write("keep.toml", "[terrain]")}, 1, "is not a trace");
+  EXPECT_EQ(ReadFile(Path("keep.toml")), "[terrain]");
 }
 
 TEST_F(Traces, AReplayStopsAndHoldsWhereItIsTold) {
   const std::string path = Write("walk.trace", kTrace);
   EXPECT_EQ(Replay(path, {}), std::set<std::string>{"region 0/3/1"});
+  const std::string visit = std::string(kTrace) + R"({"t": 1, "do": "viewer", "viewer": 2}
+{"t": 1, "do": "move", "viewer": 2, "position": [400, 0, 400]}
+{"t": 2, "do": "leave", "viewer": 2})";
+  EXPECT_EQ(Replay(Write("visit.trace", visit)), std::set<std::string>{"region 0/3/1"});
   Process held({Program("vicinity"), "-w", world_.path(), "--json", "trace", "replay", path, "--until", "0.1",
                 "--hold"});
   EXPECT_EQ(Json::parse(held.ReadLine().value_or("{}"))["stats"]["loads"], 1);
@@ -111,6 +117,8 @@ TEST_F(Traces, AreReadHoweverTheyWereSavedAndFaultsNameTheirLine) {
   expect_fault("[40, 0, 40]", std::string(50000, '[') + std::string(50000, ']'), "Line 3: ");
   expect_fault("\"do\": \"viewer\", \"viewer\": 1", "\"do\": \"viewer\", \"viewer\": 2",
                "Line 3: There is no viewer 1");
+  expect_fault("\"distance\"", "\"distnace\"", "Line 2: it cannot have \"distnace\"");
+  expect_fault("[100, 0, 40]", "[100, 0, 40],", "Line 4: it is not a JSON object");
   expect_fault("0.25", "-1", "Line 4: its time goes back");
   ExpectFailure({"trace", "replay", Write("empty.trace", "")}, 1, "empty");
   ExpectFailure({"trace", "replay", Path("missing.trace")}, 1, "missing.trace");

@@ -49,6 +49,7 @@ TEST_F(Why, AgreesWithTheProbeOnEveryRegionOfARow) {
   ExpectOut("region", "99/0/0", "absent", "the world has no such item");
   probe.Do("set streaming paused");
   ExpectOut("region", "0/14/7", "paused", "paused streaming");
+  EXPECT_THAT(world_.Cli({"why", "region", "0/8/7"}).out, HasSubstr("before streaming was paused"));
   probe.Do("set streaming on; leave");
   ExpectOut("region", "0/8/7", "no_viewer", "no viewer");
 }
@@ -88,9 +89,9 @@ TEST_F(Why, FollowsDependenciesAndMeasuresObjects) {
       bolt["explanation"],
       "Object \"bolt\" is resident in client \"probe\", because viewer \"main\" holds object \"cart\", which "
       "needs object \"wheel\", which needs it.");
-  ExpectOut("object", "rock", "distance", "it is 100 m from viewer \"main\", whose radius is 50 m");
+  ExpectOut("object", "rock", "distance", "it is 50 m outside the 50 m radius of viewer \"main\"");
   probe.Do("set dimensions 2");
-  ExpectOut("object", "rock", "distance", "it is 60 m from");
+  ExpectOut("object", "rock", "distance", "it is 10 m outside");
   probe.Do("set tags tree");
   ExpectOut("object", "cart", "tags", "with its tags");
   ExpectOut("object", "ghost", "absent", "no such item");
@@ -135,6 +136,12 @@ TEST_F(Why, ExplainsEveryKindAndLoadsNothing) {
     EXPECT_FALSE(why["claims"].empty()) << why;
   }
 
+  EXPECT_THAT(world_.Cli({"why", "batch", "pine@21,22"}).out,
+              HasSubstr("The LOD 0 batch of \"pine\" at x 21, z 22 is resident"));
+  ExpectOut("batch", "pine@-900,0", "distance", "its LOD is drawn to 60 m");
+  ExpectOut("batch", "wood", "absent", "MODEL@X,Z");
+  ExpectFailure({"why", "batch", "elm@1,2"}, 2, "no model \"elm\"");
+
   probe.Do("at 500 0 500");
   const auto work = [&] {
     return std::vector{
@@ -159,7 +166,8 @@ TEST_F(Why, AnswersForEachClientOrForNone) {
   const LiveProbe near(world_, "viewer scout; at 0 0 0");
   const Json why = Run({"why", "region", "0/0/0"});
   EXPECT_EQ(why["resident"], true);
-  EXPECT_THAT(why["explanation"].get<std::string>(), HasSubstr("for viewer \"scout\""));
+  EXPECT_THAT(why["explanation"].get<std::string>(),
+              HasSubstr("(" + why["clients"][1]["id"].dump() + ") for viewer \"scout\""));
   EXPECT_EQ(Run({"why", "region", "0/0/0", "--client", why["clients"][0]["id"].dump()})["resident"], false);
   ExpectFailure({"why", "region", "0/0/0", "--client", "probe"}, 1, "any of 2 clients");
   ExpectFailure({"why", "region", "0/0/0", "--client", "nobody"}, 1, "no client \"nobody\"");
