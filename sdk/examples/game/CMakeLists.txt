@@ -9,7 +9,7 @@ find_package(glm CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(game_libraries REQUIRED IMPORTED_TARGET sdl2 epoxy stb)
 
-set(shaders common ground model sea sky terrain text)
+set(shaders common ground model sea shadow sky terrain text)
 list(TRANSFORM shaders REPLACE ".+" "shaders/\\0.glsl")
 add_custom_command(OUTPUT shaders.cc
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=shaders.cc -P ${CMAKE_CURRENT_SOURCE_DIR}/shaders/embed.cmake

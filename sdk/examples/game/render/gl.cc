@@ -13,8 +13,8 @@ constexpr std::array kSamplerNames = {"colour_map", "emission_map", "noise",  "s
                                       "region_map", "heights",      "colours"};
 constexpr std::array kBlockNames = {"Frame", "Ground"};
 
-void Attach(GLuint program, GLenum stage, std::initializer_list<const char*> shaders, const char* defines) {
-  std::vector<const char*> parts = {"#version 330 core\n", defines,
+void Attach(GLuint program, GLenum stage, std::initializer_list<const char*> shaders) {
+  std::vector<const char*> parts = {"#version 330 core\n",
                                     stage == GL_VERTEX_SHADER ? "#define VERTEX\n" : "#define FRAGMENT\n"};
   for (const char* name : shaders) parts.push_back(ShaderSource(name));
   const GLuint shader = glCreateShader(stage);
@@ -49,9 +49,9 @@ void Upload(Block block, const Buffer& buffer, const void* data, size_t size) {
   glBufferData(GL_UNIFORM_BUFFER, static_cast<GLsizeiptr>(size), data, GL_STREAM_DRAW);
 }
 
-Program::Program(std::initializer_list<const char*> shaders, const char* defines) {
-  Attach(id_, GL_VERTEX_SHADER, shaders, defines);
-  Attach(id_, GL_FRAGMENT_SHADER, shaders, defines);
+Program::Program(std::initializer_list<const char*> shaders) {
+  Attach(id_, GL_VERTEX_SHADER, shaders);
+  Attach(id_, GL_FRAGMENT_SHADER, shaders);
   glLinkProgram(id_);
   GLint linked = 0;
   glGetProgramiv(id_, GL_LINK_STATUS, &linked);

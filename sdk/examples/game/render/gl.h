@@ -56,7 +56,7 @@ const char* ShaderSource(std::string_view name);
 class Program {
  public:
   // Compiles those shaders end to end, once with VERTEX defined and once with FRAGMENT.
-  explicit Program(std::initializer_list<const char*> shaders, const char* defines = "");
+  Program(std::initializer_list<const char*> shaders);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program() { glDeleteProgram(id_); }

@@ -23,8 +23,8 @@ class ModelPass {
   void SetMaterial(const Program& program, const Material& material) const;
 
   const Assets& assets_;
-  Program lit_{{"common", "model"}};
-  Program shadow_{{"common", "model"}, "#define SHADOW\n"};
+  Program lit_{"common", "model"};
+  Program shadow_{"common", "shadow", "model"};
   VertexArray layout_;
   Buffer placements_;
 };

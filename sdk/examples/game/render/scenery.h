@@ -18,8 +18,8 @@ class Scenery {
  private:
   void FillScreen(Figures& figures) const;
 
-  Program sky_{{"common", "sky"}};
-  Program sea_{{"common", "ground", "sea"}};
+  Program sky_{"common", "sky"};
+  Program sea_{"common", "ground", "sea"};
   VertexArray no_vertices_;
   Texture noise_;
 };

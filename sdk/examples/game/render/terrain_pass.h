@@ -16,7 +16,7 @@ class TerrainPass {
   void Draw(std::span<const Patch> patches, Figures& figures) const;
 
  private:
-  Program program_{{"common", "ground", "terrain"}};
+  Program program_{"common", "ground", "terrain"};
   VertexArray layout_;
   Buffer indices_;
   Buffer patches_;

@@ -16,7 +16,7 @@ class TextPass {
   void Draw(glm::ivec2 size, const std::string& top, const std::string& bottom) const;
 
  private:
-  Program program_{{"text"}};
+  Program program_{"text"};
   VertexArray layout_;
   Buffer vertices_;
 };

@@ -1,0 +1,2 @@
+// Makes model.glsl write only depth.
+#define SHADOW
