@@ -1,3 +1,12 @@
 #include "cli/survey/commands.h"
 
-void vicinity::cli::AddSurveyCommands(Command&, const Globals&) {}
+#include "cli/survey/each_command.h"
+
+namespace vicinity::cli {
+
+void AddSurveyCommands(Command& program, const Globals& globals) {
+  AddMap(program, globals);
+  AddBudget(program, globals);
+}
+
+}  // namespace vicinity::cli
