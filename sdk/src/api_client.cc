@@ -211,3 +211,16 @@ vic_result vic_get_stats(const vic_client* client, vic_stats* stats) {
   if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
   return sdk::WriteSized(*client, client->impl.stats(), stats);
 }
+
+vic_result vic_find_slot(const vic_client* client, vic_kind kind, uint32_t slot, vic_item* item) {
+  if (client == nullptr) return VIC_ERROR_INVALID_ARGUMENT;
+  if (item == nullptr) return client->Fail(VIC_ERROR_INVALID_ARGUMENT, sdk::kBadResult);
+  if (kind < VIC_KIND_REGION || kind > VIC_KIND_ASSET)
+    return client->Fail(VIC_ERROR_INVALID_ARGUMENT, "There is no such kind.");
+  const vic_item found = kind == VIC_KIND_REGION
+                             ? client->impl.regions().InSlot(slot)
+                             : client->impl.items(static_cast<vicinity::ItemKind>(kind)).InSlot(slot);
+  if (found.generation == 0) return client->Fail(VIC_ERROR_NOT_FOUND, "The slot is empty.");
+  *item = found;
+  return VIC_OK;
+}

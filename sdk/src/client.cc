@@ -45,6 +45,7 @@ Client::Client(const vic_client_options& options, const vic_settings& settings, 
 absl::Status Client::SetSettings(const vic_settings& settings) {
   const vic_settings& old = requests_.settings;
   const bool sizing = settings.region_slots != old.region_slots ||
+                      settings.max_region_slots != old.max_region_slots ||
                       (settings.streaming == VIC_STREAMING_OFF) != (old.streaming == VIC_STREAMING_OFF);
   if (sizing && layout_ != nullptr)
     VIC_RETURN_IF_ERROR(PoolSlots(*layout_, settings, requests_.Reaches(), host_.max_pool_bytes).status());

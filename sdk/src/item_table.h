@@ -123,6 +123,7 @@ class ItemTable {
   const Slot* Get(const vic_item& item) const;
   // All zero if it is not resident.
   vic_item Find(const vic_id& id) const;
+  vic_item InSlot(uint32_t slot) const { return slot < slots_.size() ? HandleOf(slot) : vic_item{}; }
   // In no set order.
   template <typename Visit>
   void ForEach(Visit visit) const {

@@ -31,6 +31,11 @@ class RegionTable {
   // Null if the handle is stale, or the region is not resident.
   const RegionData* Get(const vic_item& item) const;
   const RegionData* Find(const RegionId& id) const;
+  // All zero if the slot is empty.
+  vic_item InSlot(uint32_t slot) const {
+    return slot < slots_.size() && slots_[slot].region != nullptr ? HandleOf(*slots_[slot].region)
+                                                                  : vic_item{};
+  }
   vic_item HandleOf(const RegionData& region) const {
     return {VIC_KIND_REGION, region.slot, slots_[region.slot].generation};
   }

@@ -40,7 +40,8 @@ absl::StatusOr<uint32_t> PoolSlots(const Layout& layout, const vic_settings& set
   if (layout.info.layer_count == 0) return 0;
   const uint64_t needed = SlotsNeeded(layout, settings, viewers);
   const bool fixed = settings.region_slots != 0;
-  const uint64_t slots = fixed ? settings.region_slots : needed;
+  const uint64_t cap = settings.max_region_slots != 0 ? settings.max_region_slots : UINT64_MAX;
+  const uint64_t slots = fixed ? settings.region_slots : std::min(needed, cap);
   if (slots > MostSlots(layout, max_bytes)) {
     return absl::ResourceExhaustedError(
         absl::StrFormat("%s needs %d region slots of %s each, and there is memory for %d (the pool is "

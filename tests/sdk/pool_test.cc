@@ -52,6 +52,38 @@ class PoolTest : public testing::Test {
   Books buffers;
 };
 
+TEST_F(PoolTest, ACapLimitsAPoolThatFollowsItsViewersAndSlotsLeadToTheirItems) {
+  const auto client =
+      Client::Connect({.world = world.path(), .viewer = near, .settings = {.max_region_slots = 40}});
+  Viewer viewer = client->AddViewer();
+  viewer.MoveTo({400, 0, 400});
+  std::map<uint32_t, uint32_t> generations;
+  const auto settled_slots = [&] {
+    client->Sync();
+    EXPECT_TRUE(Eventually([&] {
+      for (const Event& event : client->Poll()) {
+        if (event.IsLoad(Kind::kRegion)) generations[event.slot()] = event.item.generation;
+        if (event.IsUnload(Kind::kRegion)) generations[event.slot()] = 0;
+      }
+      return client->stats().settled != 0;
+    }));
+    for (uint32_t slot = 0; slot < 200; ++slot)
+      EXPECT_EQ(client->InSlot(Kind::kRegion, slot).generation, generations[slot]);
+    return client->stats().region_slots;
+  };
+  EXPECT_EQ(settled_slots(), 25U);
+  ASSERT_TRUE(viewer.Set({.distance = 4, .levels = 1}).ok());
+  EXPECT_EQ(settled_slots(), 40U);
+  EXPECT_NE(client->stats().over_budget, 0U);
+  ASSERT_TRUE(client->Set({}).ok());
+  viewer.MoveTo({200, 0, 400});
+  EXPECT_EQ(settled_slots(), 121U);
+
+  vic_item item{};
+  EXPECT_EQ(vic_find_slot(client->handle(), VIC_KIND_BATCH, 0, &item), VIC_ERROR_NOT_FOUND);
+  EXPECT_EQ(vic_find_slot(client->handle(), 9, 0, &item), VIC_ERROR_INVALID_ARGUMENT);
+}
+
 TEST_F(PoolTest, IsSizedOnceForItsViewersInTheEnginesMemory) {
   {
     Game game(

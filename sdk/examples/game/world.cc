@@ -60,11 +60,6 @@ void World::Poll() {
 }
 
 void World::Track(const vicinity::Event& event) {
-  if (event.Is(VIC_EVENT_POOL, Kind::kBatch)) batches_.resize(event.slot_count);
-  if (event.Is(VIC_EVENT_POOL, Kind::kObject)) objects_.resize(event.slot_count);
-  if (event.IsLoad(Kind::kBatch)) batches_[event.slot()] = event.item;
-  if (event.IsLoad(Kind::kObject)) objects_[event.slot()] = event.item;
-
   if (!event.HasObject()) return;
   if (event.object().shown != 0 && event.object().node == nullptr && !event.IsUnload(Kind::kObject)) {
     bare_objects_.insert(event.slot());
@@ -103,14 +98,11 @@ void World::SetDistance(uint32_t distance) {
   vicinity::ViewerSettings settings = viewer_.settings();
   settings.distance = distance;
   Check(viewer_.Set(settings));
-  LimitRegionSlots(slot_limit_);
 }
 
 void World::LimitRegionSlots(uint32_t limit) {
-  slot_limit_ = limit;
-  const uint64_t needed = client_->RequiredSlots(viewer_.settings(), kViewerCount).value_or(0);
   vicinity::Settings settings = client_->settings();
-  settings.region_slots = needed > limit ? limit : 0;
+  settings.max_region_slots = limit;
   Check(client_->Set(settings));
 }
 

@@ -6,7 +6,6 @@
 #include <set>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "options.h"
 #include "vicinity/cull.hpp"
@@ -25,8 +24,12 @@ class World {
   const vicinity::Viewer& viewer() const { return viewer_; }
 
   // For the slot of a draw or a hit.
-  vicinity::Batch BatchIn(uint32_t slot) const { return client_->Batch(batches_[slot]); }
-  vicinity::Object ObjectIn(uint32_t slot) const { return client_->Object(objects_[slot]); }
+  vicinity::Batch BatchIn(uint32_t slot) const {
+    return client_->Batch(client_->InSlot(vicinity::Kind::kBatch, slot));
+  }
+  vicinity::Object ObjectIn(uint32_t slot) const {
+    return client_->Object(client_->InSlot(vicinity::Kind::kObject, slot));
+  }
   // The slots of the shown objects that come from no scene, and so have no mesh.
   const std::set<uint32_t>& bare_objects() const { return bare_objects_; }
 
@@ -59,10 +62,7 @@ class World {
   vicinity::cull::Scene scene_;
   vicinity::Viewer viewer_;
   vicinity::Viewer scout_;
-  std::vector<vic_item> batches_;
-  std::vector<vic_item> objects_;
   std::set<uint32_t> bare_objects_;
-  uint32_t slot_limit_ = UINT32_MAX;
   uint64_t event_count_ = 0;
   std::string problem_;
 };

@@ -64,6 +64,7 @@ struct Settings {
   uint32_t area_slots = detail::SettingsDefaults().area_slots;
   uint32_t batch_slots = detail::SettingsDefaults().batch_slots;
   uint32_t asset_slots = detail::SettingsDefaults().asset_slots;
+  uint32_t max_region_slots = 0;
   uint64_t asset_bytes = detail::SettingsDefaults().asset_bytes;
   uint64_t batch_bytes = detail::SettingsDefaults().batch_bytes;
 
@@ -82,7 +83,7 @@ struct Settings {
             area_slots,
             batch_slots,
             asset_slots,
-            0,
+            max_region_slots,
             asset_bytes,
             batch_bytes};
   }

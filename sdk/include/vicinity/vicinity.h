@@ -152,12 +152,12 @@ typedef struct vic_settings {
   uint64_t object_bytes; /* The arena for objects' text and data. 0, the default, is 256 for each slot. */
   /* These three pools take memory only in a world with areas, attachments or models. Up to 1048576 slots
    * each. */
-  uint32_t area_slots;  /* Areas open at once; 0 opens none. Default 256. */
-  uint32_t batch_slots; /* Hidden ones count too; at least 1. Default 4096. */
-  uint32_t asset_slots; /* At least 1. Default 8192. */
-  uint32_t reserved;
-  uint64_t asset_bytes; /* The arena for their data. Default 1 GiB. */
-  uint64_t batch_bytes; /* The arena for instances and merged meshes. Default 512 MiB. */
+  uint32_t area_slots;       /* Areas open at once; 0 opens none. Default 256. */
+  uint32_t batch_slots;      /* Hidden ones count too; at least 1. Default 4096. */
+  uint32_t asset_slots;      /* At least 1. Default 8192. */
+  uint32_t max_region_slots; /* Caps a region pool that follows the viewers. 0, the default, is no cap. */
+  uint64_t asset_bytes;      /* The arena for their data. Default 1 GiB. */
+  uint64_t batch_bytes;      /* The arena for instances and merged meshes. Default 512 MiB. */
 } vic_settings;
 
 enum {
@@ -414,6 +414,10 @@ typedef struct vic_event {
 /* Applies what has arrived, within the budget of the settings, and returns it as events. They are valid until
  * the next poll, and so is the item of each load and update. Call it once a frame. Game, frame-safe. */
 VIC_API vic_result vic_poll(vic_client* client, const vic_event** events, size_t* count);
+
+/* The resident item in a slot, such as that of a draw or a hit. VIC_ERROR_NOT_FOUND if there is none. Read,
+ * frame-safe. */
+VIC_API vic_result vic_find_slot(const vic_client* client, vic_kind kind, uint32_t slot, vic_item* item);
 
 /* Blocks until a poll has work to do or the time is up. For tools and loading screens. Game. */
 VIC_API vic_result vic_wait(vic_client* client, uint32_t timeout_ms);

@@ -291,12 +291,19 @@ class Client {
             plain.area_slots,
             plain.batch_slots,
             plain.asset_slots,
+            plain.max_region_slots,
             plain.asset_bytes,
             plain.batch_bytes};
   }
   Status SetOrigin(const Vec3& origin) { return detail::Check(client_, vic_set_origin(client_, origin)); }
 
   Stats stats() const { return detail::Get<Stats>(vic_get_stats, client_).value_or(Stats{}); }
+  // A stale handle if the slot is empty.
+  vic_item InSlot(Kind kind, uint32_t slot) const {
+    vic_item item{};
+    vic_find_slot(client_, static_cast<vic_kind>(kind), slot, &item);
+    return item;
+  }
   std::optional<Terrain> terrain() const { return detail::Get<Terrain>(vic_get_terrain, client_); }
 
   // Both are empty until the terrain is known.

@@ -60,7 +60,7 @@ class Settings(Structure):
         ("size", u32), ("streaming", u32), ("mode", u32), ("region_slots", u32), ("concurrent_loads", u32),
         ("loads_per_poll", u32), ("events_per_poll", u32), ("object_slots", u32), ("bytes_per_poll", u64),
         ("ram_bytes", u64), ("object_bytes", u64), ("area_slots", u32), ("batch_slots", u32),
-        ("asset_slots", u32), ("reserved", u32), ("asset_bytes", u64), ("batch_bytes", u64),
+        ("asset_slots", u32), ("max_region_slots", u32), ("asset_bytes", u64), ("batch_bytes", u64),
     ]
 
 

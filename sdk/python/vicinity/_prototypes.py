@@ -62,6 +62,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "vic_set_area_group": [i32, address, text, c_int],
     "vic_get_batch": [i32, address, abi.Item, POINTER(abi.Batch)],
     "vic_get_asset": [i32, address, abi.Item, POINTER(abi.Asset)],
+    "vic_find_slot": [i32, address, u32, u32, POINTER(abi.Item)],
     "vic_find_asset": [i32, address, abi.Id, POINTER(abi.Item)],
     "vic_new_edit": [address],
     "vic_free_edit": [None, address],

@@ -26,6 +26,7 @@ class Settings:
     area_slots: int = 256
     batch_slots: int = 4096
     asset_slots: int = 8192
+    max_region_slots: int = 0
     asset_bytes: int = 1 << 30
     batch_bytes: int = 512 << 20
 
