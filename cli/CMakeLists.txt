@@ -16,22 +16,26 @@ add_subdirectory(areas)
 add_subdirectory(import)
 add_subdirectory(objects)
 add_subdirectory(population)
+add_subdirectory(recipe)
 add_subdirectory(scene)
 
 add_executable(vicinity_import import/main.cc)
-target_link_libraries(vicinity_import PRIVATE vicinity_population_files vicinity_scene_areas vicinity_terrain_files)
+target_link_libraries(vicinity_import PRIVATE vicinity_recipe_steps)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
-add_subdirectory(recipe)
+
+add_library(vicinity_sdk_client STATIC sdk_client.cc)
+target_link_libraries(vicinity_sdk_client PUBLIC vicinity_cli_core vicinity_sdk)
 
 add_executable(vicinity_cli
   commands/areas.cc commands/assets.cc commands/export_instances.cc export/instance_csv.cc
   commands/fly.cc commands/generate.cc commands/import_objects.cc commands/info.cc commands/metrics.cc
   commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/areas.cc
   probe/edits.cc probe/instances.cc
-  probe/events.cc probe/objects.cc probe/probe.cc probe/replies.cc probe/settings.cc sdk_client.cc)
-target_link_libraries(vicinity_cli PRIVATE vicinity_cli_core vicinity_generate vicinity_sdk absl::time)
+  probe/events.cc probe/objects.cc probe/probe.cc probe/replies.cc probe/settings.cc)
+target_link_libraries(vicinity_cli PRIVATE vicinity_generate vicinity_sdk_client absl::time)
 set_target_properties(vicinity_cli PROPERTIES OUTPUT_NAME vicinity)
 add_dependencies(vicinity_cli vicinity_import)
 
 add_subdirectory(inspect)
+add_subdirectory(maintain)
 add_subdirectory(survey)

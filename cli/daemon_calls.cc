@@ -1,12 +1,14 @@
 #include "cli/daemon_calls.h"
 
 #include <chrono>
+#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "cli/output.h"
 #include "common/channel.h"
 #include "common/launcher.h"
 #include "common/os.h"
+#include "common/os_service.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
 #include "proto/convert.h"
@@ -46,6 +48,16 @@ absl::StatusOr<Response> Call(const std::string& address, Method<Request, Respon
   return status;
 }
 
+// False if the daemon goes on answering.
+bool AwaitSilence(const std::string& address) {
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (Call(address, &Stub::GetInfo).ok()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
+}
+
 // Calls `work` with the daemon's address.
 template <typename Work>
 std::invoke_result_t<Work, std::string> WithDaemon(const Globals& globals, bool create, const Work& work) {
@@ -53,7 +65,7 @@ std::invoke_result_t<Work, std::string> WithDaemon(const Globals& globals, bool 
   if (globals.world.empty()) return work(globals.address);
   for (bool retried = false;; retried = true) {
     VIC_ASSIGN_OR_RETURN(const std::string address,
-                         FindOrStartDaemon({.world = globals.world, .create = create}));
+                         FindOrStartDaemon({.world = globals.world, .create = create, .base = globals.base}));
     auto result = work(address);
     if (retried || !absl::IsUnavailable(result.status())) return result;
   }
@@ -176,9 +188,11 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
   const absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);
   if (absl::IsUnavailable(status.status())) return std::nullopt;
   VIC_RETURN_IF_ERROR(status.status());
+  // One in a container has an id that means another process here.
+  const bool visible = !globals.world.empty() || os::RunsProgram(status->pid(), "vicinityd");
   absl::Status asked = Call(*address, &Stub::Stop).status();
   if (!asked.ok() && !absl::IsUnavailable(asked)) return asked;
-  if (os::WaitForExit(status->pid(), kPatience)) return status->pid();
+  if (visible ? os::WaitForExit(status->pid(), kPatience) : AwaitSilence(*address)) return status->pid();
   return absl::DeadlineExceededError(absl::StrCat("The daemon, process ", status->pid(), ", still runs ",
                                                   kPatience.count(), " s after it was asked to stop."));
 }

@@ -1,15 +1,18 @@
 #include "cli/globals.h"
 
 #include "common/launcher.h"
+#include "common/token.h"
 
 namespace vicinity::cli {
 
 absl::Status Globals::CheckTarget() const {
   if (world.empty() && address.empty()) return UsageError("Name the world's folder with -w DIR.");
   if (address.empty()) return absl::OkStatus();
+  if (!base.empty()) return UsageError("--base needs --world. At an address, the daemon chooses the base.");
   if (!world.empty()) return UsageError("Give either --world or --address, not both.");
   const absl::Status valid = ValidateAddress(address);
-  return valid.ok() ? valid : UsageError(std::string(valid.message()));
+  if (!valid.ok()) return UsageError(std::string(valid.message()));
+  return address.starts_with("unix:") ? absl::OkStatus() : FindToken(address).status();
 }
 
 Command MakeProgram(Globals& globals) {
@@ -18,6 +21,7 @@ Command MakeProgram(Globals& globals) {
   program.Option("-w,--world", "DIR", globals.world, "The world's folder; its daemon is started if need be");
   program.Option("--address", "ADDRESS", globals.address,
                  "A running daemon instead: unix:PATH or a loopback HOST:PORT");
+  program.Option("--base", "PACK", globals.base, "A pack for the world to play on, from now on");
   program.Flag("--json", globals.json, "Print the result as one JSON object");
   return program;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/inspect/commands.h"
+#include "cli/maintain/commands.h"
 #include "cli/survey/commands.h"
 #include "common/os.h"
 
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
   cli::AddProbe(program, globals);
   cli::AddTrace(program, globals);
   cli::AddFly(program, globals);
+  cli::AddMaintainCommands(program, globals);
   cli::AddStop(program, globals);
   return program.Run(argc, argv);
 }

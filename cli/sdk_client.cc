@@ -29,7 +29,8 @@ absl::StatusOr<std::unique_ptr<Client>> ConnectClient(const Globals& globals, co
                                                     .name = name,
                                                     .overlay = overlay,
                                                     .viewer = {.distance = 0, .hysteresis = 0, .levels = 1},
-                                                    .settings = {.object_slots = object_slots}},
+                                                    .settings = {.object_slots = object_slots},
+                                                    .base = globals.base},
                                                    &error);
   if (client == nullptr) return absl::InvalidArgumentError(error);
 

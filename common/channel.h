@@ -15,7 +15,9 @@ namespace vicinity {
 void KeepGrpcRunning();
 
 // A connection of its own to a daemon, made on first use. `any_size` lifts gRPC's limit on what it receives.
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address, bool any_size = false);
+// Over TCP each call carries `token`, or else the one that FindToken() gives at that time.
+std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address, bool any_size = false,
+                                           const std::string& token = "");
 
 inline absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};

@@ -40,13 +40,14 @@ struct EditClient::State {
   }
 
   const std::string address;
-  Stub stub{OpenChannel(address)};
+  Stub stub;
   std::mutex mutex;
   grpc::ClientContext* context = nullptr;
   bool cancelled = false;
 };
 
-EditClient::EditClient(const std::string& address) : state_(new State{address}) {}
+EditClient::EditClient(const std::string& address, const std::string& token)
+    : state_(new State{address, State::Stub(OpenChannel(address, /*any_size=*/false, token))}) {}
 
 EditClient::~EditClient() = default;
 

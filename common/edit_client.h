@@ -15,7 +15,8 @@ namespace vicinity {
 // block, and fail with Unavailable if the daemon is not there or goes away. One thread, but for Cancel().
 class EditClient {
  public:
-  explicit EditClient(const std::string& address);
+  // `token` is as in OpenChannel().
+  explicit EditClient(const std::string& address, const std::string& token = "");
   ~EditClient();
 
   absl::Status Apply(std::span<const v1::ApplyRequest> requests);

@@ -53,20 +53,25 @@ absl::StatusOr<std::optional<std::string>> AwaitDaemon(const fs::path& world) {
 
 absl::StatusOr<std::string> FindOrStartDaemon(const LaunchOptions& options) {
   VIC_ASSIGN_OR_RETURN(const FolderState state, InspectFolder(options.world));
-  if (auto address = FindDaemon(options.world)) return *address;
-  if (state == FolderState::kVacant && !options.create) {
+  // The program that is started finds out whether one that runs has the right pack.
+  const bool mounts = !options.base.empty();
+  if (auto address = FindDaemon(options.world); address && !mounts) return *address;
+  if (state == FolderState::kVacant && !options.create && !mounts) {
     return absl::NotFoundError(
         absl::StrCat("There is no world at ", options.world.string(),
                      ". Make one with `vicinity import terrain` or `vicinity generate`."));
   }
   VIC_ASSIGN_OR_RETURN(const fs::path program, DaemonProgram(options));
   const auto deadline = std::chrono::steady_clock::now() + kStartTimeout;
-  VIC_ASSIGN_OR_RETURN(
-      const std::string output,
-      os::StartDetached({program.string(), "--world", fs::absolute(options.world).string(), "--on-demand"},
-                        [&] { return options.cancelled() || std::chrono::steady_clock::now() > deadline; }));
-  if (auto address = FindDaemon(options.world)) return *address;
-  const absl::string_view reason = absl::StripPrefix(absl::StripAsciiWhitespace(output), "vicinityd: ");
+  std::vector<std::string> arguments = {program.string(), "--world", fs::absolute(options.world).string(),
+                                        "--on-demand"};
+  if (mounts) arguments.insert(arguments.end(), {"--base", fs::absolute(options.base).string()});
+  VIC_ASSIGN_OR_RETURN(const std::string output, os::StartDetached(arguments, [&] {
+                         return options.cancelled() || std::chrono::steady_clock::now() > deadline;
+                       }));
+  absl::string_view reason = absl::StripAsciiWhitespace(output);
+  const bool failed = absl::ConsumePrefix(&reason, "vicinityd: ");
+  if (auto address = FindDaemon(options.world); address && !(mounts && failed)) return *address;
   if (!reason.empty()) return absl::FailedPreconditionError(reason);
   return absl::UnavailableError(
       absl::StrCat(program.string(), " ended before it served ", options.world.string(), "."));

@@ -14,6 +14,9 @@ struct LaunchOptions {
   std::filesystem::path world;
   // Whether a vacant folder becomes a new world. If not, it is a NotFound error.
   bool create = false;
+  // A pack that the daemon must have as its base. One that has another is replaced, unless it is in use. A
+  // vacant folder becomes a world for it.
+  std::filesystem::path base;
   // Empty: $VICINITY_DAEMON, else wherever os::FindProgram() finds vicinityd.
   std::filesystem::path daemon;
   std::function<bool()> cancelled = [] { return false; };

@@ -7,6 +7,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "common/file_set.h"
 #include "common/os.h"
 #include "proto/hash.h"
 #include "proto/status_macros.h"
@@ -62,6 +63,15 @@ absl::StatusOr<FolderState> InspectFolder(const fs::path& folder) {
   if (error) return Unreadable(folder, error);
   if (empty || fs::exists(folder / kUnfinishedMarker, error)) return FolderState::kVacant;
   if (fs::exists(folder / kMarker, error)) return ReadMarker(folder);
+  if (fs::exists(folder / FileSet::ListName(FileSet::Kind::kPack), error)) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        folder.string(),
+        " is a pack, not a world. Give it as the base of a world that keeps the saves (--base)."));
+  }
+  if (fs::exists(folder / FileSet::ListName(FileSet::Kind::kBackup), error)) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        folder.string(), " is a backup, not a world. `vicinity -w DIR restore` makes a world of it."));
+  }
   return absl::FailedPreconditionError(
       absl::StrCat(folder.string(), " is not a Vicinity world: it has other files and no ", kMarker,
                    " file. Name a world, or a new or empty folder to create one in."));
@@ -75,9 +85,9 @@ absl::Status CreateFolder(const fs::path& folder) {
       absl::StrCat("Cannot create ", folder.string(), ": ", error.message(), "."));
 }
 
-absl::Status BeginWorld(const fs::path& folder) {
+absl::Status BeginWorld(const fs::path& folder, uint32_t format) {
   VIC_RETURN_IF_ERROR(
-      os::WriteFileDurably(folder / kUnfinishedMarker, absl::StrCat(kMarkerText, kFormatVersion, "\n")));
+      os::WriteFileDurably(folder / kUnfinishedMarker, absl::StrCat(kMarkerText, format, "\n")));
   return CreateFolder(DatabasePath(folder));
 }
 

@@ -21,7 +21,7 @@ absl::StatusOr<FolderState> InspectFolder(const std::filesystem::path& folder);
 
 absl::Status CreateFolder(const std::filesystem::path& folder);
 // The database is created between these two calls, and the folder becomes a world with the second.
-absl::Status BeginWorld(const std::filesystem::path& folder);
+absl::Status BeginWorld(const std::filesystem::path& folder, uint32_t format = kFormatVersion);
 absl::Status FinishWorld(const std::filesystem::path& folder);
 
 // A daemon holds the lock on this directory.

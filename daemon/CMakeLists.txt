@@ -30,10 +30,10 @@ add_library(vicinity_world STATIC
   objects/object_draft.cc objects/object_import.cc objects/object_links.cc objects/object_pages.cc
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
   objects/store_moves.cc
-  store/collect.cc store/figures.cc store/keys.cc store/payload_cache.cc store/payload_stage.cc store/record_stage.cc
-  store/store.cc
+  store/collect.cc store/figures.cc store/files.cc store/keys.cc store/pack.cc store/pack_writer.cc
+  store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/salvage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
-  world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
+  world/mount.cc world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
   world/region_record.cc world/terrain.cc
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
@@ -49,14 +49,19 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DINPUT=${descriptors}.bin -DOUTPUT=${descriptors}.inc -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${proto_paths})
 
-add_executable(vicinityd
+add_library(vicinity_server STATIC
+  server/access.cc server/handover.cc server/upload_memory.cc
   server/bake_queue.cc server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
-  server/main.cc server/metrics.cc server/object_hub.cc server/prefetcher.cc server/reflection.cc
+  server/metrics.cc server/object_hub.cc server/prefetcher.cc server/reflection.cc
   server/response_writer.cc server/session.cc server/stream_service.cc server/world_source.cc ${descriptors}.inc)
-target_link_libraries(vicinityd PRIVATE
-  vicinity_pipeline vicinity_world vicinity_channel vicinity_command_line
-  gRPC::grpc++_reflection prometheus-cpp::pull PkgConfig::uv)
+target_link_libraries(vicinity_server
+  PUBLIC vicinity_pipeline vicinity_world vicinity_channel
+  PRIVATE gRPC::grpc++_reflection prometheus-cpp::pull PkgConfig::uv)
+
+add_executable(vicinityd server/main.cc)
+target_link_libraries(vicinityd PRIVATE vicinity_server vicinity_command_line)
 
 add_subdirectory(inspect)
+add_subdirectory(maintain)
 add_subdirectory(monitor)
 add_subdirectory(survey)

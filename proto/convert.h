@@ -15,7 +15,7 @@ inline constexpr uint32_t kProtocolVersion = 1;
 // The longest name of a client or a viewer, in bytes.
 inline constexpr size_t kMaxNameBytes = 128;
 // For one client.
-inline constexpr size_t kMaxViewers = 65536;
+inline constexpr size_t kMaxViewers = 8192;
 inline constexpr uint32_t kMaxConcurrentLoads = 64;
 
 // FailedPrecondition, naming both versions, unless they are the same.

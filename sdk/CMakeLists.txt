@@ -14,6 +14,9 @@ target_link_options(vicinity_sdk PRIVATE
 set_target_properties(vicinity_sdk PROPERTIES
   OUTPUT_NAME vicinity VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 add_executable(vicinity_area_walk examples/area_walk.cc)
 add_executable(vicinity_game_loop examples/game_loop.cc)
 add_executable(vicinity_collision_server examples/collision_server.c)

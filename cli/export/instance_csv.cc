@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "proto/text.h"
 
 namespace vicinity::cli {
 namespace {
@@ -15,7 +16,10 @@ constexpr int kOtherDecimals = 6;
 // With its decimals, such a number still fits 63 bits.
 constexpr double kLargest = 1e12;
 
-std::string Cell(const std::string& text) {
+std::string Cell(const std::string& name) {
+  std::string text = PlainText(name);
+  // A spreadsheet would run it as a formula, quoted or not.
+  if (text.find_first_of("=+-@") == 0) text.insert(0, "'");
   const bool plain =
       text.find_first_of(",\"\r\n") == std::string::npos && !text.starts_with(' ') && !text.ends_with(' ');
   return plain ? text : absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");

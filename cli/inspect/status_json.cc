@@ -50,6 +50,7 @@ Json StatusJson(const v1::GetStatusResponse& status) {
                        {"address", status.address()},
                        {"metrics_url", status.metrics_url().empty() ? Json(nullptr) : status.metrics_url()},
                        {"world", status.world()},
+                       {"pack", status.pack().empty() ? Json(nullptr) : status.pack()},
                        {"version", status.version()},
                        {"protocol_version", status.protocol_version()},
                        {"memory_bytes", status.memory_bytes()},

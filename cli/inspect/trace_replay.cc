@@ -45,6 +45,7 @@ class Replay {
   absl::Status Connect(ClientOptions recorded) {
     recorded.world = globals_.world;
     recorded.address = globals_.address;
+    recorded.base = globals_.base;
     recorded.name = "replay";
     recorded.overlay = overlay_ = OverlayFor(globals_, options_, recorded.overlay);
     std::string error;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <glm/vec2.hpp>
 #include <glm/common.hpp>
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_int2.hpp>
 #include <glm/geometric.hpp>
+#include <glm/vec2.hpp>
 
 namespace vicinity::cli {
 namespace {

@@ -64,46 +64,32 @@ absl::Status ReadAssetData(const Store& store, const v1::Asset& asset,
   return absl::OkStatus();
 }
 
-absl::Status SweepAssets(World& world) {
-  const std::lock_guard lock(world.write_mutex());
-  const std::shared_ptr<const Snapshot> snapshot = world.store().TakeSnapshot();
+absl::StatusOr<std::vector<ItemKey>> UnusedAssets(const Snapshot& snapshot, const View& base,
+                                                  std::span<const std::string> overlays) {
   absl::flat_hash_map<ItemKey, std::vector<ItemKey>> unused;
-  std::vector<ItemKey> meshes;
-  VIC_RETURN_IF_ERROR(snapshot->Scan(AssetRecordKey({}), [&](std::string_view name, std::string_view bytes) {
-    ItemKey key = TrailingObjectKey(name);
-    key.kind = ItemKind::kAsset;
-    store::AssetRecord record;
-    if (!record.ParseFromString(std::string(bytes)))
-      return absl::DataLossError("The record of an asset is damaged, so none is deleted.");
-    unused[key] = DependenciesOf(record.asset());
-    if (record.asset().has_mesh()) meshes.push_back(key);
-    return absl::OkStatus();
-  }));
-  if (unused.empty()) return absl::OkStatus();
-
-  // An object that has moved keeps its mesh, whatever the base has by the time that it is stored.
-  VIC_RETURN_IF_ERROR(world.objects().StoreAllMoves());
-  const std::shared_ptr<const Snapshot> links = world.store().TakeSnapshot();
-  std::vector<std::string> overlays = {kBaseOverlay};
-  VIC_RETURN_IF_ERROR(links->Scan(OverlayKey(""), [&](std::string_view key, std::string_view) {
-    overlays.emplace_back(key.substr(OverlayKey("").size()));
-    return absl::OkStatus();
-  }));
   std::vector<ItemKey> used;
-  for (const ItemKey& mesh : meshes) {
-    VIC_ASSIGN_OR_RETURN(const bool in_use, AnyObjectUses(*links, overlays, mesh));
-    if (in_use) used.push_back(mesh);
-  }
-  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const AreaView> base, world.AreasOf(kBaseOverlay));
-  for (const AreaMark& mark : base->catalog()->marks()) {
+  VIC_RETURN_IF_ERROR(
+      snapshot.Scan(AssetRecordKey({}), [&](std::string_view name, std::string_view bytes) -> absl::Status {
+        ItemKey key = TrailingObjectKey(name);
+        key.kind = ItemKind::kAsset;
+        store::AssetRecord record;
+        if (!record.ParseFromString(std::string(bytes)))
+          return absl::DataLossError(
+              "The record of an asset is damaged, so it is not known which are in use.");
+        unused[key] = DependenciesOf(record.asset());
+        if (!record.asset().has_mesh()) return absl::OkStatus();
+        VIC_ASSIGN_OR_RETURN(const bool in_use, AnyObjectUses(snapshot, overlays, key));
+        if (in_use) used.push_back(key);
+        return absl::OkStatus();
+      }));
+  for (const AreaMark& mark : base.areas->catalog()->marks()) {
     if (mark.stand_in) used.push_back(*mark.stand_in);
   }
-  for (const auto& [owner, attached] : base->catalog()->attachments()) {
+  for (const auto& [owner, attached] : base.areas->catalog()->attachments()) {
     for (const Attached& each : attached) used.push_back(each.asset);
   }
-  const std::shared_ptr<const Population> population = world.population();
-  VIC_RETURN_IF_ERROR(population->error());
-  for (const v1::Model& model : population->message().models()) {
+  VIC_RETURN_IF_ERROR(base.instances.population->error());
+  for (const v1::Model& model : base.instances.population->message().models()) {
     for (const v1::Lod& lod : model.lods()) used.push_back(FromProto(lod.mesh()));
   }
   while (!used.empty()) {
@@ -111,9 +97,29 @@ absl::Status SweepAssets(World& world) {
     used.pop_back();
     if (!node.empty()) used.insert(used.end(), node.mapped().begin(), node.mapped().end());
   }
+  std::vector<ItemKey> keys;
+  keys.reserve(unused.size());
+  for (const auto& [key, dependencies] : unused) keys.push_back(key);
+  std::ranges::sort(keys);
+  return keys;
+}
+
+absl::Status SweepAssets(World& world) {
+  if (!world.store().CheckBaseWritable().ok()) return absl::OkStatus();
+  const std::lock_guard lock(world.write_mutex());
+  // An object that has moved keeps its mesh, whatever the base has by the time that it is stored.
+  VIC_RETURN_IF_ERROR(world.objects().StoreAllMoves());
+  const std::shared_ptr<const Snapshot> snapshot = world.store().TakeSnapshot();
+  std::vector<std::string> overlays = {kBaseOverlay};
+  VIC_RETURN_IF_ERROR(snapshot->Scan(OverlayKey(""), [&](std::string_view key, std::string_view) {
+    overlays.emplace_back(key.substr(OverlayKey("").size()));
+    return absl::OkStatus();
+  }));
+  VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const View> base, world.ViewToRead(kBaseOverlay));
+  VIC_ASSIGN_OR_RETURN(const std::vector<ItemKey> unused, UnusedAssets(*snapshot, *base, overlays));
   if (unused.empty()) return absl::OkStatus();
   Batch batch;
-  for (const auto& [key, dependencies] : unused) batch.Delete(AssetRecordKey(key));
+  for (const ItemKey& key : unused) batch.Delete(AssetRecordKey(key));
   VIC_RETURN_IF_ERROR(world.store().Write(batch, Store::Durability::kDurable));
   world.collector().Request();
   return absl::OkStatus();

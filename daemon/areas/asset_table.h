@@ -2,6 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "daemon/store/store.h"
@@ -10,6 +13,7 @@
 
 namespace vicinity {
 
+struct View;
 class World;
 
 // Empty if there is none.
@@ -20,8 +24,11 @@ Lookup DescribeAsset(const Store& store, const ItemKey& key);
 absl::Status ReadAssetData(const Store& store, const v1::Asset& asset,
                            absl::FunctionRef<absl::Status(std::string)> take);
 
-// Deletes those that no mark, attachment, model or object leads to, in the base or any overlay. Edits wait
-// for it.
+// Those that no mark, attachment or model leads to, nor an object of one of `overlays`, which may include the
+// base. The other arguments are of one moment.
+absl::StatusOr<std::vector<ItemKey>> UnusedAssets(const Snapshot& snapshot, const View& base,
+                                                  std::span<const std::string> overlays);
+// Deletes those that neither the base nor any overlay uses. Edits wait for it.
 absl::Status SweepAssets(World& world);
 
 }  // namespace vicinity

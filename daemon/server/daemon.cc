@@ -10,13 +10,17 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "common/os_service.h"
 #include "daemon/inspect/trace_service.h"
+#include "daemon/maintain/maintain_service.h"
 #include "daemon/monitor/daemon_state.h"
 #include "daemon/monitor/log.h"
+#include "daemon/server/access.h"
 #include "daemon/server/edit_service.h"
 #include "daemon/server/inspect_service.h"
 #include "daemon/server/reflection.h"
 #include "daemon/server/stream_service.h"
+#include "daemon/store/pack.h"
 #include "daemon/survey/survey_service.h"
 #include "daemon/world/upkeep.h"
 #include "proto/convert.h"
@@ -28,6 +32,8 @@ namespace {
 
 // For answers that are on their way, such as that to Stop.
 constexpr auto kShutdownGrace = std::chrono::milliseconds(250);
+// Most calls take a thread each. More wait in the client.
+constexpr int kMaxCallsPerConnection = 256;
 
 // Loop thread only, except where stated.
 class Daemon {
@@ -65,24 +71,41 @@ class Daemon {
     EnableReflection();
     grpc::ServerBuilder builder;
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection);
     int port = 0;
-    if (address_ != own) builder.AddListeningPort(address_, grpc::InsecureServerCredentials(), &port);
+    const bool tcp = !address_.starts_with("unix:");
+    VIC_ASSIGN_OR_RETURN(const std::string token, tcp ? ChooseToken(options_.token_file) : "");
+    if (address_ != own)
+      builder.AddListeningPort(
+          address_, tcp ? RequireToken(token, token_known_) : grpc::InsecureServerCredentials(), &port);
     builder.AddListeningPort(own, grpc::InsecureServerCredentials());
-    requests_.push_back(MakeEditService(world_, metrics_, Hooks()));
+    requests_.push_back(MakeEditService(world_, metrics_, options_.upload_bytes, Hooks()));
     requests_.push_back(MakeInspectService(world_, metrics_, Hooks()));
+    requests_.push_back(MakeMaintainService(world_, Hooks()));
     requests_.push_back(MakeSurveyService(services_, Hooks()));
     requests_.push_back(MakeTraceService(Hooks()));
     for (const auto& service : requests_) builder.RegisterService(service.get());
-    streams_ = std::make_unique<StreamService>(services_, builder);
-    server_ = builder.BuildAndStart();
+    streams_ = std::make_unique<StreamService>(services_, options_.max_clients, builder);
+    {
+      using std::filesystem::perms;
+      const os::CreationLimit limit(options_.listen_group ? perms::owner_all | perms::group_all
+                                                          : perms::owner_all);
+      server_ = builder.BuildAndStart();
+    }
     if (server_ == nullptr) {
       return absl::UnavailableError(
           absl::StrCat("Cannot listen on ", address_, ": it is in use, or cannot be created."));
     }
-    if (!address_.starts_with("unix:"))
-      address_ = absl::StrCat(address_.substr(0, address_.rfind(':')), ":", port);
     streams_->Start();
     ActivityChanged();
+    if (!tcp) return absl::OkStatus();
+    address_ = absl::StrCat(address_.substr(0, address_.rfind(':')), ":", port);
+    // The server runs by now, so it is too late to fail.
+    absl::StatusOr<std::shared_ptr<void>> left = LeaveToken(address_, token);
+    if (!left.ok())
+      Log(LogLevel::kWarning, "Clients will not find the token by themselves", {{"error", left.status()}});
+    left_token_ = std::move(left).value_or(nullptr);
+    token_known_ = true;
     return absl::OkStatus();
   }
 
@@ -124,6 +147,11 @@ class Daemon {
     status.set_version(VICINITY_VERSION);
     status.set_pid(os::ProcessId());
     status.set_world(PlainText(options_.folder.string()));
+    status.set_on_demand(options_.on_demand);
+    if (const Pack* pack = world_.store().pack()) {
+      status.set_pack(PlainText(pack->folder().string()));
+      status.set_pack_id(pack_id_);
+    }
     status.set_cache_bytes(cache.bytes);
     status.set_cache_capacity_bytes(cache.capacity_bytes);
     const BatchCache::Stats batches = batches_.stats();
@@ -177,6 +205,8 @@ class Daemon {
   void Stop(const char* reason) {
     if (stopper_.joinable()) return;
     Log(LogLevel::kInfo, "Stopping", {{"reason", reason}});
+    if (!options_.on_demand) os::NotifySupervisor("STOPPING=1");
+    left_token_.reset();  // While the port is ours, so the file is no successor's.
     streams_->Stop();
     // A collection would hold up the import that started it, and so the shutdown.
     no_collection_ = world_.collector().Pause();
@@ -189,6 +219,7 @@ class Daemon {
 
   const DaemonOptions& options_;
   World& world_;
+  const std::string pack_id_ = world_.store().pack() != nullptr ? world_.store().pack()->files().Id() : "";
   uint64_t cache_capacity_ = options_.cache_bytes;
   PayloadCache cache_{world_.store(), cache_capacity_};
   BatchCache batches_{world_.store(), options_.batch_cache_bytes};
@@ -210,10 +241,12 @@ class Daemon {
                            metrics_,
                            options_.on_demand,
                            [this] { ActivityChanged(); }};
+  std::atomic<bool> token_known_ = false;  // Read on gRPC's threads.
   std::vector<std::unique_ptr<grpc::Service>> requests_;
   std::unique_ptr<StreamService> streams_;
   std::unique_ptr<grpc::Server> server_;
   std::shared_ptr<void> no_collection_;
+  std::shared_ptr<void> left_token_;
   std::thread stopper_;
   std::string address_;
   std::string metrics_url_;

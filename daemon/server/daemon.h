@@ -13,11 +13,16 @@ namespace vicinity {
 
 struct DaemonOptions {
   std::filesystem::path folder;
+  std::filesystem::path pack;    // May be empty.
   std::filesystem::path socket;  // The world's own, which is always served.
   std::string listen;            // One more address; may be empty.
-  std::string metrics;           // HOST:PORT; may be empty.
+  bool listen_group = false;
+  std::filesystem::path token_file;  // May be empty.
+  size_t max_clients = 0;
+  std::string metrics;  // HOST:PORT; may be empty.
   uint64_t cache_bytes = 0;
   uint64_t batch_cache_bytes = 0;
+  uint64_t upload_bytes = 0;
   uint64_t max_cache_bytes = 0;            // As far as clients in RAM-resident mode may raise it.
   std::chrono::milliseconds idle_exit{0};  // 0 is never.
   std::chrono::seconds scratch_lease{0};

@@ -2,12 +2,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "common/overlay_name.h"
 #include "daemon/areas/area_import.h"
 #include "daemon/areas/area_reader.h"
 #include "daemon/instances/instance_reader.h"
 #include "daemon/instances/population_import.h"
 #include "daemon/monitor/edit_monitor.h"
 #include "daemon/objects/object_import.h"
+#include "daemon/server/upload_memory.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
 #include "daemon/world/terrain_reader.h"
@@ -24,6 +26,10 @@ using Clock = std::chrono::steady_clock;
 using grpc::ServerContext;
 using grpc::ServerReader;
 using grpc::ServerWriter;
+
+// An imported overlay is held in memory until it is whole.
+constexpr size_t kMaxOverlayBytes = size_t{1} << 30;
+constexpr size_t kPartOverheadBytes = 256;
 
 // What an Operation has to say in the log.
 struct Report {
@@ -97,14 +103,25 @@ absl::Status ImportWithAssets(World& world, ServerContext& context, ServerReader
   return absl::CancelledError("The import ended without a commit, so nothing has changed.");
 }
 
+// Many small fields take far more than their bytes. An arena counts all but the content of strings.
+template <typename Message>
+uint64_t MemoryOf(const Message& message) {
+  google::protobuf::Arena arena;
+  *google::protobuf::Arena::CreateMessage<Message>(&arena) = message;
+  return arena.SpaceUsed() + message.ByteSizeLong();
+}
+
 // Adds at least one request, which may be empty if it fails.
-absl::Status ReadEdit(ServerReader<v1::ApplyRequest>& reader, std::vector<v1::ApplyRequest>& requests) {
+absl::Status ReadEdit(ServerReader<v1::ApplyRequest>& reader, UploadMemory::Share& memory,
+                      std::vector<v1::ApplyRequest>& requests) {
   // The limit is on samples and masks. This leaves room for the fields around them.
   for (size_t bytes = 0; bytes <= kMaxEditBytes + kMaxEditBytes / 8;
        bytes += requests.back().ByteSizeLong()) {
     if (!reader.Read(&requests.emplace_back()))
       return absl::CancelledError("The edit ended before its last message, so nothing was changed.");
+    // So an edit of one message never has to wait for room.
     if (!requests.back().more()) return absl::OkStatus();
+    VIC_RETURN_IF_ERROR(memory.Add(MemoryOf(requests.back())));
   }
   return absl::InvalidArgumentError(
       absl::StrCat("An edit may have ", FormatBytes(kMaxEditBytes), " at most."));
@@ -112,8 +129,8 @@ absl::Status ReadEdit(ServerReader<v1::ApplyRequest>& reader, std::vector<v1::Ap
 
 class EditService final : public v1::Edit::Service {
  public:
-  EditService(World& world, Metrics& metrics, RequestHooks hooks)
-      : world_(world), monitor_(metrics.edits()), hooks_(std::move(hooks)) {}
+  EditService(World& world, Metrics& metrics, uint64_t upload_bytes, RequestHooks hooks)
+      : world_(world), monitor_(metrics.edits()), uploads_(upload_bytes), hooks_(std::move(hooks)) {}
 
   grpc::Status ImportTerrain(ServerContext* context, ServerReader<v1::ImportTerrainRequest>* reader,
                              v1::ImportTerrainResponse* response) override {
@@ -183,6 +200,8 @@ class EditService final : public v1::Edit::Service {
   grpc::Status MoveObjects(ServerContext*, const v1::MoveObjectsRequest* request,
                            v1::MoveObjectsResponse* response) override {
     return Serve([&]() -> absl::Status {
+      if (request->overlay().empty() || request->overlay() == kBaseOverlay)
+        VIC_RETURN_IF_ERROR(world_.store().CheckBaseWritable());
       absl::StatusOr<v1::MoveObjectsResponse> moved = world_.objects().Move(*request);
       monitor_.NoteMoves(request->overlay(), CountMoves(request->moves()), moved.status());
       VIC_ASSIGN_OR_RETURN(*response, std::move(moved));
@@ -197,8 +216,9 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status Apply(ServerContext*, ServerReader<v1::ApplyRequest>* reader, v1::ApplyResponse*) override {
     return Serve([&]() -> absl::Status {
+      UploadMemory::Share memory(uploads_);
       std::vector<v1::ApplyRequest> requests;
-      absl::Status status = ReadEdit(*reader, requests);
+      absl::Status status = ReadEdit(*reader, memory, requests);
       const Clock::time_point start = Clock::now();
       if (status.ok()) status = editor_.Apply(requests);
       monitor_.NoteEdit(requests, status, Clock::now() - start);
@@ -260,12 +280,20 @@ class EditService final : public v1::Edit::Service {
       if (!reader->Read(&first) || !first.has_start())
         return absl::InvalidArgumentError("An import must begin with `start`.");
       report.subject = {{"overlay", first.start().name()}};
+      UploadMemory::Share memory(uploads_);
       OverlayContent content;
+      size_t bytes = 0;
       for (v1::ImportOverlayRequest request; reader->Read(&request);) {
+        bytes += request.ByteSizeLong() + kPartOverheadBytes;
+        if (bytes > kMaxOverlayBytes) {
+          return absl::InvalidArgumentError(
+              absl::StrCat("An imported overlay may have ", FormatBytes(kMaxOverlayBytes), " at most."));
+        }
         if (request.has_commit()) {
           VIC_ASSIGN_OR_RETURN(*response, editor_.Import(first.start(), content));
           return absl::OkStatus();
         }
+        VIC_RETURN_IF_ERROR(memory.Add(MemoryOf(request)));
         VIC_RETURN_IF_ERROR(content.Add(request.part()));
       }
       return absl::CancelledError("The import ended without a commit, so the overlay is unchanged.");
@@ -298,13 +326,15 @@ class EditService final : public v1::Edit::Service {
   World& world_;
   Editor editor_{world_};
   EditMonitor& monitor_;
+  UploadMemory uploads_;
   const RequestHooks hooks_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeEditService(World& world, Metrics& metrics, const RequestHooks& hooks) {
-  return std::make_unique<EditService>(world, metrics, hooks);
+std::unique_ptr<grpc::Service> MakeEditService(World& world, Metrics& metrics, uint64_t upload_bytes,
+                                               const RequestHooks& hooks) {
+  return std::make_unique<EditService>(world, metrics, upload_bytes, hooks);
 }
 
 }  // namespace vicinity

@@ -8,6 +8,7 @@
 namespace vicinity {
 
 // Its calls block, so they run on gRPC's own threads.
-std::unique_ptr<grpc::Service> MakeEditService(World& world, Metrics& metrics, const RequestHooks& hooks);
+std::unique_ptr<grpc::Service> MakeEditService(World& world, Metrics& metrics, uint64_t upload_bytes,
+                                               const RequestHooks& hooks);
 
 }  // namespace vicinity

@@ -1,15 +1,16 @@
 #include <cstdlib>
 #include <iostream>
-#include <thread>
 
 #include "absl/strings/str_cat.h"
 #include "common/command_line.h"
 #include "common/launcher.h"
 #include "common/os.h"
+#include "common/os_service.h"
 #include "common/world_folder.h"
 #include "daemon/monitor/library_logs.h"
 #include "daemon/monitor/log_output.h"
 #include "daemon/server/daemon.h"
+#include "daemon/server/handover.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
@@ -21,10 +22,15 @@ constexpr double kOnDemandIdleSeconds = 30;
 
 struct Flags {
   std::string world;
+  std::string base;
   std::string listen;
+  bool listen_group = false;
+  std::string token_file;
+  int64_t max_clients = 1024;
   std::string metrics;
   int64_t cache_mib = 32;
   int64_t batch_cache_mib = 128;
+  int64_t upload_mib = 2048;
   int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
   double idle_exit = -1;
   int64_t scratch_lease = 24 * 3600;
@@ -46,22 +52,9 @@ absl::StatusOr<T> Choose(const char* option, const std::string& given, const cha
       absl::StrCat(given.empty() ? variable : option, " takes ", choices, ", not \"", text, "\"."));
 }
 
-// Null if another daemon serves the world and this one was started on demand, so is not needed after all.
-absl::StatusOr<std::unique_ptr<World>> OpenWorld(const fs::path& folder, bool on_demand) {
-  // Another daemon may be in the middle of creating the world, or may go before it has served anyone.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  while (true) {
-    absl::StatusOr<std::unique_ptr<World>> world = World::Open(folder);
-    if (!absl::IsAlreadyExists(world.status())) return world;
-    VIC_ASSIGN_OR_RETURN(const std::optional<std::string> other, AwaitDaemon(folder));
-    if (other && on_demand) return nullptr;
-    if (other || std::chrono::steady_clock::now() > deadline) return world;
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-  }
-}
-
 absl::Status Serve(DaemonOptions options) {
-  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<World> world, OpenWorld(options.folder, options.on_demand));
+  VIC_ASSIGN_OR_RETURN(const std::unique_ptr<World> world,
+                       TakeWorld(options.folder, options.pack, options.on_demand));
   if (world == nullptr) return absl::OkStatus();
   VIC_ASSIGN_OR_RETURN(options.socket, SocketPath(options.folder));
   const fs::path log = fs::path(options.socket).replace_extension("log");
@@ -71,6 +64,8 @@ absl::Status Serve(DaemonOptions options) {
         if (options.on_demand) LogToFile(log);
         Log(LogLevel::kInfo, absl::StrCat("Serving ", options.folder.string(), " on ", address));
         if (!metrics_url.empty()) Log(LogLevel::kInfo, "Metrics at " + metrics_url);
+        // One that a game started has that game's environment.
+        if (!options.on_demand) os::NotifySupervisor("READY=1");
       }));
   Log(LogLevel::kInfo, "Stopped");
   if (!options.on_demand) return absl::OkStatus();
@@ -85,6 +80,10 @@ absl::Status Run(const Flags& flags) {
   if (const absl::Status valid = ValidateAddress(flags.listen); !flags.listen.empty() && !valid.ok()) {
     return UsageError(std::string(valid.message()));
   }
+  const bool on_socket = flags.listen.starts_with("unix:");
+  if (flags.listen_group && !on_socket) return UsageError("--listen-group needs --listen unix:PATH.");
+  if (!flags.token_file.empty() && (flags.listen.empty() || on_socket))
+    return UsageError("--token-file needs --listen HOST:PORT. A Unix socket is guarded by its permissions.");
   const size_t colon = flags.metrics.rfind(':');
   if (!flags.metrics.empty() && (colon == 0 || colon == std::string::npos ||
                                  !ValidateAddress("localhost" + flags.metrics.substr(colon)).ok())) {
@@ -100,10 +99,15 @@ absl::Status Run(const Flags& flags) {
                                                    : 0;
   const DaemonOptions options = {
       .folder = fs::absolute(flags.world),
+      .pack = flags.base.empty() ? fs::path() : fs::absolute(flags.base),
       .listen = flags.listen,
+      .listen_group = flags.listen_group,
+      .token_file = flags.token_file.empty() ? fs::path() : fs::absolute(flags.token_file),
+      .max_clients = static_cast<size_t>(flags.max_clients),
       .metrics = flags.metrics,
       .cache_bytes = static_cast<uint64_t>(flags.cache_mib) << 20,
       .batch_cache_bytes = static_cast<uint64_t>(flags.batch_cache_mib) << 20,
+      .upload_bytes = static_cast<uint64_t>(flags.upload_mib) << 20,
       .max_cache_bytes = static_cast<uint64_t>(flags.max_cache_mib) << 20,
       .idle_exit = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(idle_seconds)),
       .scratch_lease = std::chrono::seconds(flags.scratch_lease),
@@ -136,8 +140,16 @@ int main(int argc, char** argv) {
                                             "vicinityd --world island --metrics 127.0.0.1:9464");
   program.Option("-w,--world", "DIR", flags.world, "The world. A new or empty folder becomes one.");
   program.Require("--world");
+  program.Option("--base", "PACK", flags.base,
+                 "Play on this pack. The world then holds only overlays, and remembers it.");
   program.Option("--listen", "ADDRESS", flags.listen,
                  "Also listen on unix:PATH or a loopback HOST:PORT. Port 0 picks a free one.");
+  program.Flag("--listen-group", flags.listen_group, "Let this user's group use the socket of --listen too.");
+  program.Option("--token-file", "FILE", flags.token_file,
+                 "The token that TCP clients need; made if missing. Default: a new one at each start, which "
+                 "only this user's clients find.");
+  program.Option("--max-clients", "N", flags.max_clients, 1, 65536,
+                 "Refuse clients past this many. Default 1024.");
   program.Option("--metrics", "HOST:PORT", flags.metrics,
                  "Serve Prometheus metrics over HTTP. Port 0 picks a free one.");
   program.Option("--cache", "MIB", flags.cache_mib, 0, 1 << 24,
@@ -146,6 +158,8 @@ int main(int argc, char** argv) {
                  "How far clients in RAM-resident mode may raise it. Default: half the memory.");
   program.Option("--batch-cache", "MIB", flags.batch_cache_mib, 0, 1 << 24,
                  "The cache of baked batches of instances. Default 128.");
+  program.Option("--upload-memory", "MIB", flags.upload_mib, 1, 1 << 24,
+                 "For large edits and imported overlays that are still arriving, together. Default 2048.");
   program.Option("--idle-exit", "SECONDS", flags.idle_exit, 0, 1e9,
                  "Exit after this long without a client; 0 is never. Default 0, or 30 with --on-demand.");
   program.Option(

@@ -1,5 +1,6 @@
 #include "daemon/server/session.h"
 
+#include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "daemon/inspect/recorder.h"
 #include "daemon/server/commands.h"
@@ -147,6 +148,12 @@ std::vector<Payload> Session::NextResponse() {
     if ((source_->has_areas() || source_->has_models()) && !std::exchange(told_of_areas_, true))
       writer_.HasAreas();
     source_->Step(kResponseBytes, writer_);
+    if (source_->stream().ledger().overflowed()) {
+      failure_ = absl::InvalidArgumentError(
+          absl::StrCat("A client's viewers may have at most ", kMaxLedgerClaims,
+                       " items in range between them. Use fewer viewers, or shorter distances."));
+      return {};
+    }
     NoteWaits();
     Prefetch();
   }

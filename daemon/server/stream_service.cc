@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
 #include "common/channel.h"
 #include "common/os.h"
 #include "daemon/monitor/log.h"
@@ -43,6 +44,8 @@ struct StreamService::State {
   void RunRound();
 
   const Services& services;
+  const size_t max_clients;
+  size_t clients = 0;
   v1::Stream::WithRawMethod_Open<v1::Stream::Service> service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
   std::thread poller;
@@ -82,8 +85,9 @@ class StreamService::Call {
         return stream_.Write(ToByteBuffer(std::move(response)), &on_write_);
       }
       // A client that has said all it will is served until nothing more can happen.
-      if (!input_ended_ || session_->busy()) return;
-      End(absl::OkStatus());
+      const absl::Status failure = session_->failure();
+      if (failure.ok() && (!input_ended_ || session_->busy())) return;
+      End(failure);
     }
     finished_ = true;
     ++operations_;
@@ -114,6 +118,11 @@ class StreamService::Call {
     accepted_ = true;
     state_.AcceptNext();
     session_.emplace(state_.services, [this] { Pump(); });
+    if (++state_.clients > state_.max_clients) {
+      return End(absl::FailedPreconditionError(
+          absl::StrCat("The daemon has ", state_.max_clients,
+                       " clients, which is its limit. Raise vicinityd --max-clients.")));
+    }
     state_.services.on_clients_changed();
     Read();
   }
@@ -157,6 +166,7 @@ class StreamService::Call {
           {{"id", id_}, {"name", session_->name()}, {"error", outcome}});
     }
     session_.reset();
+    --state_.clients;
     state_.services.on_clients_changed();
   }
 
@@ -203,8 +213,8 @@ void StreamService::State::RunRound() {
   if (end - start > kLongRound) rested = end + std::min<Time::duration>((end - start) / 2, kLongestRest);
 }
 
-StreamService::StreamService(const Services& services, grpc::ServerBuilder& builder)
-    : state_(new State{.services = services}) {
+StreamService::StreamService(const Services& services, size_t max_clients, grpc::ServerBuilder& builder)
+    : state_(new State{.services = services, .max_clients = max_clients}) {
   builder.RegisterService(&state_->service);
   state_->queue = builder.AddCompletionQueue();
   state_->poller = std::thread([this] {

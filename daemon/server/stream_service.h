@@ -15,7 +15,7 @@ namespace vicinity {
 // pause. A thread waits on the queue and posts each completion to the loop. Loop thread only.
 class StreamService {
  public:
-  StreamService(const Services& services, grpc::ServerBuilder& builder);
+  StreamService(const Services& services, size_t max_clients, grpc::ServerBuilder& builder);
   // The server must have been shut down and the loop must have ended.
   ~StreamService();
 

@@ -80,9 +80,18 @@ bool Sweeper::Drops(const ContentHash& hash) const {
   return phase_ == Phase::kSweeping && !marks_.contains(hash);
 }
 
+std::vector<ContentHash> Sweeper::Kept() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<ContentHash> kept;
+  kept.reserve(marks_.size());
+  for (const auto& [hash, size] : marks_) kept.push_back(hash);
+  return kept;
+}
+
 absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark,
                             std::mutex& writers, std::atomic<bool>& cancelled) {
   Database& database = *database_;
+  if (database.read_only) return absl::OkStatus();
   const absl::Cleanup end = [&] { database.sweeper.End(); };
   std::shared_ptr<const Snapshot> snapshot;
   {
@@ -116,7 +125,8 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
     const rocksdb::Status status = database.db->CompactRange(options, &family, nullptr, nullptr);
     return status.IsManualCompactionPaused() ? Check(status) : CheckWrite(status);
   };
-  const bool sweep = size_of(*database.payloads) > live + live / 5 + kNegligibleBytes;
+  const bool sweep =
+      database.payloads_damaged || size_of(*database.payloads) > live + live / 5 + kNegligibleBytes;
   const uint64_t records = size_of(*database.records);
   if (const uint64_t freed = database.freed_bytes; sweep || freed > records / 6 + kNegligibleBytes) {
     VIC_RETURN_IF_ERROR(compact(*database.records, records - std::min(records, freed)));
@@ -124,11 +134,16 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
   }
   if (!sweep) return absl::OkStatus();
   database.sweeper.Sweep(std::move(marks));
-  return compact(*database.payloads, live);
+  if (!database.payloads_damaged) {
+    absl::Status status = compact(*database.payloads, live);
+    if (!database.payloads_damaged) return status;
+  }
+  VIC_RETURN_IF_ERROR(database.CheckRoom(live + live / 16, kReservedBytes));
+  return SalvagePayloads(database, cancelled);
 }
 
-bool Store::ManyPayloadsWritten() const {
-  return database_->written_bytes > database_->live_bytes / 10 + (1 << 20);
+bool Store::CollectionDue() const {
+  return database_->payloads_damaged || database_->written_bytes > database_->live_bytes / 10 + (1 << 20);
 }
 
 }  // namespace vicinity

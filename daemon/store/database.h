@@ -11,9 +11,17 @@
 #include <shared_mutex>
 
 #include "daemon/monitor/instruments.h"
+#include "daemon/store/pack.h"
 #include "daemon/store/store.h"
 
 namespace vicinity {
+
+inline constexpr char kPayloadFamily[] = "payloads";
+// Of a pack's tables.
+inline constexpr char kFirstKeyProperty[] = "vicinity.first_key";
+inline constexpr size_t kRecordBlockBytes = 4096;
+// Each payload has a block to itself, so a failed checksum costs no other.
+inline constexpr size_t kPayloadBlockBytes = 1;
 
 absl::Status Check(const rocksdb::Status& status);
 // Returns `status`. A failure goes to the metrics and the log too.
@@ -41,6 +49,8 @@ class Sweeper {
   void End();
 
   bool Drops(const ContentHash& hash) const;
+  // Those that were marked, or have been spared so far.
+  std::vector<ContentHash> Kept() const;
 
  private:
   enum class Phase : uint8_t { kIdle, kMarking, kSweeping };
@@ -58,17 +68,22 @@ struct Database {
   // own files. Refusing a write is better than failing in it, after which RocksDB takes no more until it has
   // recovered.
   absl::Status CheckRoom(uint64_t bytes, uint64_t reserved_bytes = 1 << 20) const;
+  // FailedPrecondition if it is on a read-only disk, or was when it was opened. The above includes this.
+  absl::Status CheckWritable() const;
   // Makes staged table files part of the database, atomically and durably.
   absl::Status Ingest(rocksdb::ColumnFamilyHandle& family, const std::vector<std::string>& paths) const;
   std::filesystem::path staging() const { return directory / "staging"; }
 
   std::filesystem::path directory;
+  bool read_only = false;
   Sweeper sweeper;
+  std::atomic<bool> payloads_damaged = false;  // A compaction has found so, and none can succeed.
   // Shared by writes, so that each is either in a collection's snapshot or spared by it.
   std::shared_mutex writing_payloads;
   std::unique_ptr<rocksdb::DB> db;
   std::unique_ptr<rocksdb::ColumnFamilyHandle> records;
   std::unique_ptr<rocksdb::ColumnFamilyHandle> payloads;
+  std::unique_ptr<const Pack> pack;
 
   std::mutex held_mutex;
   absl::flat_hash_map<ContentHash, std::weak_ptr<const std::string>> held;
@@ -79,6 +94,12 @@ struct Database {
   // Of records, since they were last compacted.
   std::atomic<uint64_t> freed_bytes = 0;
 };
+
+// Sets `damaged` when a compaction of payloads meets a damaged one, which would else end all writing.
+std::shared_ptr<rocksdb::EventListener> WatchForDamagedPayloads(std::atomic<bool>& damaged);
+// In place of a sweep that cannot compact: writes the kept payloads that can be read anew, and deletes the
+// old tables.
+absl::Status SalvagePayloads(Database& database, const std::atomic<bool>& cancelled);
 
 // As Store::GetPayload(), but only one that is written.
 absl::StatusOr<std::string> ReadPayload(const Database& database, const ContentHash& hash);

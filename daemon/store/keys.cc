@@ -126,6 +126,14 @@ std::string OverlayKey(std::string_view overlay) { return Prefix("", 'o').append
 
 std::string WriterKey(std::string_view writer) { return Prefix("", 'w').append(writer); }
 
+std::string MountKey() { return Prefix("", 'b'); }
+
+bool IsPackKey(std::string_view key) {
+  constexpr std::string_view kBase = kBaseOverlay;
+  return key.size() > kBase.size() && key.starts_with(kBase) && key[kBase.size()] == '\0' &&
+         key != CountKey();
+}
+
 void AppendBigEndian(std::string& key, uint64_t value) {
   for (int shift = 56; shift >= 0; shift -= 8) key.push_back(static_cast<char>(value >> shift));
 }

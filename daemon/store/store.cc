@@ -8,18 +8,21 @@
 #include <regex>
 
 #include "absl/strings/str_cat.h"
+#include "common/os_service.h"
 #include "daemon/store/database.h"
+#include "daemon/store/keys.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 
 namespace vicinity {
 namespace {
 
-rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache) {
+rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache, size_t block_bytes) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = cache;
   table.checksum = rocksdb::kXXH3;  // Debian's build has no fast CRC32.
-  // Ends a block before a value that would overfill it, so reading a small strip never drags in a large one.
+  table.block_size = block_bytes;
+  // Ends a block before a value that would overfill it, so reading a small one never drags in a large one.
   table.block_size_deviation = 99;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   rocksdb::ColumnFamilyOptions options;
@@ -43,6 +46,7 @@ void DeleteEmptyLogs(const std::filesystem::path& directory) {
 
 absl::StatusOr<std::optional<std::string>> Get(const Database& database, const rocksdb::Snapshot* snapshot,
                                                std::string_view key) {
+  if (database.pack != nullptr && IsPackKey(key)) return database.pack->GetRecord(key);
   rocksdb::ReadOptions options;
   options.snapshot = snapshot;
   std::string value;
@@ -52,16 +56,26 @@ absl::StatusOr<std::optional<std::string>> Get(const Database& database, const r
   return value;
 }
 
-absl::StatusOr<std::optional<std::string>> FindPayload(const Database& database, const ContentHash& hash) {
+absl::StatusOr<std::optional<std::string>> FindOwnPayload(const Database& database, const ContentHash& hash) {
   rocksdb::ReadOptions options;
-  options.fill_cache = false;        // The daemon has a cache of its own.
-  options.verify_checksums = false;  // The content hash checks the same bytes.
+  // The daemon has a cache of its own. The content hash is no reason to skip checksums: RocksDB aborts on a
+  // block whose framing is damaged.
+  options.fill_cache = false;
   std::string bytes;
   const rocksdb::Status status = database.db->Get(options, database.payloads.get(), AsBytes(hash), &bytes);
   if (status.IsNotFound()) return std::nullopt;
   VIC_RETURN_IF_ERROR(CheckRead(status));
-  CountStoreRead(bytes.size());
-  if (HashContent(bytes) == hash) return bytes;
+  return bytes;
+}
+
+absl::StatusOr<std::optional<std::string>> FindPayload(const Database& database, const ContentHash& hash) {
+  VIC_ASSIGN_OR_RETURN(std::optional<std::string> bytes, FindOwnPayload(database, hash));
+  if (!bytes && database.pack != nullptr) {
+    VIC_ASSIGN_OR_RETURN(bytes, database.pack->GetPayload(hash));
+  }
+  if (!bytes) return std::nullopt;
+  CountStoreRead(bytes->size());
+  if (HashContent(*bytes) == hash) return bytes;
   return Counted(StoreAccess::kRead,
                  absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged.")));
 }
@@ -87,7 +101,18 @@ absl::Status Check(const rocksdb::Status& status) {
                        std::regex_replace(status.ToString(), kDescriptor, "db"))};
 }
 
+absl::Status Database::CheckWritable() const {
+  const absl::Status now = os::CheckWritable(directory);
+  if (now.ok() && !read_only) return absl::OkStatus();
+  return Counted(
+      StoreAccess::kWrite,
+      absl::FailedPreconditionError(
+          now.ok() ? "The world was read-only when its daemon started. Start that again to edit it."
+                   : absl::StrCat("The world is read-only, so nothing was changed: ", now.message(), ".")));
+}
+
 absl::Status Database::CheckRoom(uint64_t bytes, uint64_t reserved_bytes) const {
+  VIC_RETURN_IF_ERROR(CheckWritable());
   std::error_code error;
   const uint64_t free = std::filesystem::space(directory, error).available;
   uint64_t unflushed = 0;
@@ -141,6 +166,7 @@ absl::StatusOr<std::optional<std::string>> Snapshot::Get(std::string_view key) c
 
 absl::Status Snapshot::Scan(std::string_view first, std::string_view last, Visitor visit) const {
   const std::string end = EndOf(last);
+  if (database_.pack != nullptr && IsPackKey(first)) return database_.pack->Scan(first, end, visit);
   const rocksdb::Slice bound = end;
   rocksdb::ReadOptions options;
   options.snapshot = snapshot_;
@@ -169,6 +195,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   options.create_if_missing = create;
   options.create_missing_column_families = create;
   AddMonitors(options);
+  options.listeners.push_back(WatchForDamagedPayloads(database->payloads_damaged));
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   options.allow_fallocate = false;
@@ -179,7 +206,8 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   options.max_background_jobs = 4;             // So that a long compaction of payloads does not stall edits.
 
   const auto cache = rocksdb::NewLRUCache(8 << 20);
-  rocksdb::ColumnFamilyOptions payloads = FamilyOptions(cache);
+  const rocksdb::ColumnFamilyOptions records = FamilyOptions(cache, kRecordBlockBytes);
+  rocksdb::ColumnFamilyOptions payloads = FamilyOptions(cache, kPayloadBlockBytes);
   // Hashes have no order, so every new file overlaps all others, and merging early would rewrite an import
   // many times. The Bloom filters keep reads at one file.
   payloads.compaction_style = rocksdb::kCompactionStyleUniversal;
@@ -190,16 +218,33 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   payloads.soft_pending_compaction_bytes_limit = 0;
   payloads.hard_pending_compaction_bytes_limit = 0;
   payloads.compaction_filter_factory = SweepFilters(database->sweeper);
-  const std::vector<rocksdb::ColumnFamilyDescriptor> families = {
-      {rocksdb::kDefaultColumnFamilyName, FamilyOptions(cache)}, {"payloads", payloads}};
+  const std::vector<rocksdb::ColumnFamilyDescriptor> families = {{rocksdb::kDefaultColumnFamilyName, records},
+                                                                 {kPayloadFamily, payloads}};
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
   rocksdb::DB* db = nullptr;
-  VIC_RETURN_IF_ERROR(Check(rocksdb::DB::Open(options, directory.string(), families, &handles, &db)));
+  database->read_only = !create && !os::CheckWritable(directory).ok();
+  VIC_RETURN_IF_ERROR(Check(
+      database->read_only ? rocksdb::DB::OpenForReadOnly(options, directory.string(), families, &handles, &db)
+                          : rocksdb::DB::Open(options, directory.string(), families, &handles, &db)));
   database->db.reset(db);
   database->records.reset(handles[0]);
   database->payloads.reset(handles[1]);
   return std::unique_ptr<Store>(new Store(std::move(database)));
+}
+
+absl::Status Store::Mount(const std::filesystem::path& folder) {
+  VIC_ASSIGN_OR_RETURN(database_->pack, Pack::Open(folder));
+  return absl::OkStatus();
+}
+
+const Pack* Store::pack() const { return database_->pack.get(); }
+
+absl::Status Store::CheckBaseWritable() const {
+  if (pack() == nullptr) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "The base is the pack in ", PlainText(pack()->folder().string()),
+      ", which is read-only. Edit an overlay, or change the world that the pack was made from."));
 }
 
 std::shared_ptr<const Snapshot> Store::TakeSnapshot() const {
@@ -228,12 +273,14 @@ absl::Status Store::Write(const Batch& batch, Durability durability) {
     VIC_RETURN_IF_ERROR(Check(writes.Put(database_->payloads.get(), AsBytes(hash), *bytes)));
   }
   for (const auto& [key, value] : batch.records_) {
+    if (database_->pack != nullptr && IsPackKey(key)) return CheckBaseWritable();
     VIC_RETURN_IF_ERROR(Check(value ? writes.Put(database_->records.get(), key, *value)
                                     : writes.Delete(database_->records.get(), key)));
   }
   // It takes room twice, in the log and then in a table. What frees room may use the reserve.
-  if (batch.freed_bytes_ < writes.GetDataSize())
-    VIC_RETURN_IF_ERROR(database_->CheckRoom(2 * writes.GetDataSize()));
+  VIC_RETURN_IF_ERROR(batch.freed_bytes_ < writes.GetDataSize()
+                          ? database_->CheckRoom(2 * writes.GetDataSize())
+                          : database_->CheckWritable());
   database_->freed_bytes += batch.freed_bytes_;
 
   std::shared_lock writing(database_->writing_payloads, std::defer_lock);

@@ -24,6 +24,7 @@ class Snapshot;
 namespace vicinity {
 
 struct Database;
+class Pack;
 
 // Writes that take effect together, in order.
 class Batch {
@@ -103,8 +104,28 @@ class Store {
   // `writers` writes and then names. One call at a time.
   absl::Status Collect(absl::FunctionRef<absl::Status(const Snapshot&, Marks&)> mark, std::mutex& writers,
                        std::atomic<bool>& cancelled);
-  // Whether enough has been written since the last Collect() to make another worth its cost.
-  bool ManyPayloadsWritten() const;
+  // Whether enough has been written since the last Collect() to make another worth its cost, or damage calls
+  // for one.
+  bool CollectionDue() const;
+
+  // From here on the base is the pack in that folder, and cannot be written. Before any other thread has the
+  // store.
+  absl::Status Mount(const std::filesystem::path& folder);
+  // Null unless one is mounted.
+  const Pack* pack() const;
+  // FailedPrecondition if one is.
+  absl::Status CheckBaseWritable() const;
+
+  // Reads all records and the pack, and compares their checksums. Payloads that are in use are checked when
+  // they are read, and the others do not matter.
+  absl::Status VerifyTables() const;
+  // Gives the files of a database that has all that was written before the call, in pieces, until `take`
+  // fails. The first piece of each has its name. `share` of all the bytes has been given by then. It holds
+  // `writers` only while it lists them, so that no import takes effect without its tables.
+  absl::Status CopyFiles(
+      std::mutex& writers,
+      absl::FunctionRef<absl::Status(std::string_view name, std::string_view bytes, double share)> take)
+      const;
 
  private:
   friend class PayloadStage;

@@ -56,7 +56,6 @@ Audience::Share Audience::ShareOf(const Root* root, bool arrived, const Share& b
     if (arrived || std::ranges::binary_search(before.viewers, claim.viewer))
       share.viewers.push_back(claim.viewer);
   }
-  std::ranges::sort(share.viewers);
   share.viewers.erase(std::ranges::unique(share.viewers).begin(), share.viewers.end());
   if (!arrived) {
     share.keys = before.keys;

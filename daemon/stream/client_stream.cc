@@ -134,6 +134,7 @@ bool ClientStream::DependentsUpdating(const Entry& entry) const {
 void ClientStream::Step(Time now, size_t budget_bytes, Output& output, absl::FunctionRef<void()> conclude) {
   if (paused_ || ResumeWaits()) return ReportProgress(output);
   Replan(now, output);
+  if (ledger_.overflowed()) return;
   RequestLookups();
   sender_.CancelStale(output);
   // Light items go first, or a viewer would cease to be ready each time that one appears beside it.
@@ -151,6 +152,7 @@ void ClientStream::Step(Time now, size_t budget_bytes, Output& output, absl::Fun
   Sweep(output);
   if (ReleaseChanges()) {
     Replan(now, output);
+    if (ledger_.overflowed()) return;
     RequestLookups();
   }
   if (sender_.stuck() && lookups_.empty() && bakes_.empty() && !WorldPending()) EvictOldRevisions(output);
@@ -207,6 +209,7 @@ void ClientStream::SendMoves(Time now, size_t budget_bytes, Output& output) {
 
 void ClientStream::Replan(Time now, Output& output) {
   bool rerank = viewers_.UpdateClaims(capacity_, ledger_);
+  if (ledger_.overflowed()) return;
   if (std::exchange(resumed_light_, false)) feed_->EndResume();
   if (rerank_due_ && now >= rerank_at_) {
     rerank_due_ = false;

@@ -48,7 +48,13 @@ void SetState(Root& root) {
 
 }  // namespace
 
-bool Root::Wanted() const { return std::ranges::count(claims, Strength::kWant, &Claim::strength) > 0; }
+bool Root::Wanted() const {
+  return std::ranges::find(claims, Strength::kWant, &Claim::strength) != claims.end();
+}
+
+bool Root::ClaimedBy(ViewerId viewer) const {
+  return std::ranges::binary_search(claims, viewer, {}, &Claim::viewer);
+}
 
 Rank Root::CurrentRank() const {
   Rank best;
@@ -66,11 +72,22 @@ Rank Root::CurrentRank() const {
 std::string Root::Name() const { return NameOf(*this, key); }
 
 void Ledger::SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength) {
+  if (overflowed_) return;
   Root& root = roots_[key];
   root.key = key;
-  const auto* claim = std::ranges::find(root.claims, &interest, &Root::Claim::interest);
-  if (claim != root.claims.end()) root.claims.erase(claim);
-  if (strength != Strength::kNone) root.claims.push_back({viewer, &interest, strength});
+  const auto own = std::ranges::equal_range(root.claims, viewer, {}, &Root::Claim::viewer);
+  Root::Claim* claim = std::ranges::find(own, &interest, &Root::Claim::interest);
+  if (claim == own.end()) {
+    if (strength != Strength::kNone) {
+      root.claims.insert(claim, {viewer, &interest, strength});
+      overflowed_ = ++claims_ > kMaxLedgerClaims;
+    }
+  } else if (strength != Strength::kNone) {
+    claim->strength = strength;
+  } else {
+    root.claims.erase(claim);
+    --claims_;
+  }
   MarkChanged(root);
 }
 

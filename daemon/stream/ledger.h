@@ -16,6 +16,8 @@ namespace vicinity {
 
 // The most items that one claim may bring with it, itself included.
 inline constexpr size_t kMaxClosure = 65536;
+// The most claims that all the viewers of one client may have between them.
+inline constexpr size_t kMaxLedgerClaims = size_t{1} << 23;
 
 struct Entry;
 struct Root;
@@ -76,13 +78,14 @@ struct Root {
   };
 
   bool Wanted() const;
+  bool ClaimedBy(ViewerId viewer) const;
   // The best that any claim gives it, field by field.
   Rank CurrentRank() const;
   // For messages.
   std::string Name() const;
 
   ItemKey key;
-  absl::InlinedVector<Claim, 1> claims;
+  absl::InlinedVector<Claim, 1> claims;  // In viewer order.
   // The item and all it depends on, as far as is known, with dependencies first.
   absl::InlinedVector<Member, 1> closure;
   State state = State::kDormant;
@@ -108,6 +111,8 @@ class Ledger {
   Ledger(Holdings& holdings, Feed* feed) : holdings_(holdings), feed_(feed) {}
 
   void SetClaim(ViewerId viewer, const Interest& interest, const ItemKey& key, Strength strength);
+  // It has passed kMaxLedgerClaims and ignores changes since, so it is of no more use.
+  bool overflowed() const { return overflowed_; }
   // Whether `ticket` is the entry's lookup under way.
   bool Awaits(const ItemKey& key, Ticket ticket) const;
   // Ignored unless it is.
@@ -159,6 +164,8 @@ class Ledger {
   std::vector<Root*> changed_;
   std::vector<ItemKey> maybe_unused_;
   std::vector<ItemKey> sighted_;
+  size_t claims_ = 0;
+  bool overflowed_ = false;
 };
 
 }  // namespace vicinity

@@ -68,6 +68,7 @@ void ViewerSet::UpdateAll() {
 bool ViewerSet::UpdateClaims(const Rooms& capacity, Ledger& ledger) {
   bool ranks_changed = false;
   for (const ViewerId id : std::exchange(changed_, {})) {
+    if (ledger.overflowed()) break;
     State& state = states_[id];
     if (Update(id, state, capacity, ledger)) {
       ranks_changed = true;
@@ -129,7 +130,7 @@ Box ViewerSet::BoundsOf(ViewerId id, const State& state, const Ledger& ledger, c
   // Only the viewer's own claims count: it hears of no change to the others.
   const auto complete = [&](const ItemKey& key) {
     const Root* root = ledger.FindRoot(key);
-    if (root == nullptr || std::ranges::count(root->claims, id, &Root::Claim::viewer) == 0) return false;
+    if (root == nullptr || !root->ClaimedBy(id)) return false;
     // One that lacks a dependency has been reported, and no wait would bring it.
     if (root->state == Root::State::kFailed) return absl::IsNotFound(root->error);
     return root->state == Root::State::kAbsent || (root->admitted && holdings.IsComplete(key));

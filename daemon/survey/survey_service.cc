@@ -1,10 +1,8 @@
 #include "daemon/survey/survey_service.h"
 
-#include <thread>
-
 #include "common/channel.h"
-#include "common/os.h"
 #include "daemon/server/world_source.h"
+#include "daemon/survey/background.h"
 #include "daemon/survey/surveys.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/survey.grpc.pb.h"
@@ -50,17 +48,9 @@ class SurveyService final : public v1::Survey::Service {
   }
 
  private:
-  // On a thread of its own, since one that has lowered its priority cannot raise it again.
   grpc::Status InBackground(const std::function<absl::Status()>& work) const {
     const auto awake = hooks_.keep_awake();
-    absl::Status status;
-    std::thread([&] {
-      os::NameThread("survey");
-      os::LowerThreadPriority();
-      status = work();
-      os::TrimMemory();
-    }).join();
-    return ToGrpc(status);
+    return ToGrpc(survey::InBackground("survey", work));
   }
 
   World& world_;

@@ -1,6 +1,7 @@
 #include "daemon/world/collector.h"
 
 #include "daemon/store/keys.h"
+#include "daemon/store/pack.h"
 #include "daemon/world/region_record.h"
 #include "proto/status_macros.h"
 
@@ -28,8 +29,9 @@ void MarkRegion(const store::RegionRecord& record, Store::Marks& marks) {
     MarkParts(layer.payloads(), layer.payload_sizes(), marks);
 }
 
-absl::Status Mark(const Snapshot& snapshot, Store::Marks& marks, const std::atomic<bool>& cancelled) {
-  const auto go_on = [&] { return cancelled ? absl::CancelledError() : absl::OkStatus(); };
+using GoOn = absl::FunctionRef<absl::Status()>;
+
+absl::Status MarkBase(const Snapshot& snapshot, Store::Marks& marks, GoOn go_on) {
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root, snapshot.Get(TerrainKey()));
   VIC_ASSIGN_OR_RETURN(const auto terrain, Parse<store::TerrainRecord>(root.value_or("")));
   VIC_RETURN_IF_ERROR(
@@ -38,11 +40,14 @@ absl::Status Mark(const Snapshot& snapshot, Store::Marks& marks, const std::atom
         MarkRegion(record, marks);
         return go_on();
       }));
-  VIC_RETURN_IF_ERROR(snapshot.Scan(AssetRecordKey({}), [&](std::string_view, std::string_view bytes) {
+  return snapshot.Scan(AssetRecordKey({}), [&](std::string_view, std::string_view bytes) {
     VIC_ASSIGN_OR_RETURN(const auto record, Parse<store::AssetRecord>(bytes));
     MarkParts(record.asset().parts(), record.payload_sizes(), marks);
     return go_on();
-  }));
+  });
+}
+
+absl::Status MarkOverlays(const Snapshot& snapshot, Store::Marks& marks, GoOn go_on) {
   const auto mark_derived = [&](std::string_view, std::string_view bytes) {
     // One that cannot be read is made again, so what it names does not matter.
     MarkRegion(Parse<store::DerivedRecord>(bytes).value_or(store::DerivedRecord()).region(), marks);
@@ -69,13 +74,21 @@ std::shared_ptr<void> Collector::Pause() {
 
 absl::Status Collector::Run() {
   std::unique_lock lock(mutex_);
-  if (pauses_ > 0 || running_ || !(requested_ || store_.ManyPayloadsWritten())) return absl::OkStatus();
+  if (pauses_ > 0 || running_ || !(requested_ || store_.CollectionDue())) return absl::OkStatus();
   running_ = true;
   cancelled_ = requested_ = false;
   lock.unlock();
-  const absl::Status status = store_.Collect(
-      [&](const Snapshot& snapshot, Store::Marks& marks) { return Mark(snapshot, marks, cancelled_); },
-      write_mutex_, cancelled_);
+  const auto go_on = [&] { return cancelled_ ? absl::CancelledError() : absl::OkStatus(); };
+  const auto mark = [&](const Snapshot& snapshot, Store::Marks& marks) -> absl::Status {
+    if (store_.pack() == nullptr) VIC_RETURN_IF_ERROR(MarkBase(snapshot, marks, go_on));
+    VIC_RETURN_IF_ERROR(MarkOverlays(snapshot, marks, go_on));
+    // What the pack has would count as in use here, and hide garbage of that size.
+    for (auto& [hash, size] : marks) {
+      if (store_.pack() != nullptr && store_.pack()->GetPayload(hash).value_or(std::nullopt)) size = 0;
+    }
+    return absl::OkStatus();
+  };
+  const absl::Status status = store_.Collect(mark, write_mutex_, cancelled_);
   lock.lock();
   if (!status.ok()) requested_ = true;
   running_ = false;

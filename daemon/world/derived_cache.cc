@@ -108,6 +108,13 @@ absl::Status DerivedCache::Save() {
   return absl::OkStatus();
 }
 
+absl::Status DerivedCache::Drop(const RegionId& id) {
+  const std::lock_guard saving(saving_);
+  Batch batch;
+  if (const std::lock_guard lock(mutex_); !overlay_.empty()) batch.Delete(DerivedKey(overlay_, id));
+  return store_.Write(batch, Store::Durability::kLazy);
+}
+
 bool DerivedCache::unsaved() const {
   const std::lock_guard lock(mutex_);
   return unsaved_count_ > 0;

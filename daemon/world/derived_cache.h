@@ -39,6 +39,9 @@ class DerivedCache {
   // says that what is there is damaged.
   std::shared_ptr<const Derived> Put(const RegionId& id, Derived derived, uint64_t serial, bool mend);
 
+  // Deletes what is stored for the region, so that it is made again.
+  absl::Status Drop(const RegionId& id);
+
   // Also lets go of what was displaced before the previous call.
   absl::Status Save();
   bool unsaved() const;

@@ -108,6 +108,7 @@ absl::Status Editor::Once(const v1::Attempt& attempt, absl::FunctionRef<absl::St
 
 absl::Status Editor::Apply(std::span<const v1::ApplyRequest> requests) {
   const std::string& name = requests[0].overlay();
+  if (name == kBaseOverlay) VIC_RETURN_IF_ERROR(world_.store().CheckBaseWritable());
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> overlay, world_.OpenOverlay(name));
 
   return Once(requests[0].attempt(), [&](Transaction& transaction) -> absl::Status {
@@ -223,6 +224,7 @@ absl::StatusOr<std::shared_ptr<Overlay>> Editor::Find(const std::string& name) {
 
 absl::StatusOr<v1::CommitOverlayResponse> Editor::Commit(const v1::CommitOverlayRequest& request,
                                                          const std::function<bool()>& cancelled) {
+  VIC_RETURN_IF_ERROR(world_.store().CheckBaseWritable());
   // Other edits wait while the mutex is held, so the baking is done before. A failure will come up again.
   if (const auto early = Find(request.name()); early.ok() && (*early)->view()->terrain != nullptr)
     BakeAll(*(*early)->view()->terrain, cancelled).IgnoreError();

@@ -17,16 +17,6 @@ constexpr size_t kConflictsNamed = 8;
 
 using Records = std::map<RegionId, RecordPtr>;
 
-std::vector<RegionId> TopRegions(const Grid& grid) {
-  const int level = grid.LevelCount() - 1;
-  std::vector<RegionId> ids;
-  for (int64_t z = grid.Regions(1, level).first; z <= grid.Regions(1, level).last; ++z) {
-    for (int64_t x = grid.Regions(0, level).first; x <= grid.Regions(0, level).last; ++x)
-      ids.push_back(RegionAt(level, x, z));
-  }
-  return ids;
-}
-
 absl::Status StorePayloads(Store& store, const store::RegionRecord& record, const RecordPtr& original) {
   Batch batch;
   for (int layer = 0; layer < record.layers_size(); ++layer) {
@@ -89,6 +79,16 @@ struct Conflict {
 };
 
 }  // namespace
+
+std::vector<RegionId> TopRegions(const Grid& grid) {
+  const int level = grid.LevelCount() - 1;
+  std::vector<RegionId> ids;
+  for (int64_t z = grid.Regions(1, level).first; z <= grid.Regions(1, level).last; ++z) {
+    for (int64_t x = grid.Regions(0, level).first; x <= grid.Regions(0, level).last; ++x)
+      ids.push_back(RegionAt(level, x, z));
+  }
+  return ids;
+}
 
 absl::Status CheckConflicts(const TerrainView& view) {
   const Grid& grid = view.grid();

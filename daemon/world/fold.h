@@ -7,6 +7,9 @@
 
 namespace vicinity {
 
+// Those of the coarsest level.
+std::vector<RegionId> TopRegions(const Grid& grid);
+
 // Aborted, with the places named, if the view has conflicts: see CommitOverlayRequest in edit.proto.
 absl::Status CheckConflicts(const TerrainView& view);
 

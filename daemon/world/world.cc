@@ -10,6 +10,7 @@
 #include "daemon/instances/population_import.h"
 #include "daemon/instances/terrain_ground.h"
 #include "daemon/store/keys.h"
+#include "daemon/world/mount.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"
@@ -27,7 +28,8 @@ absl::StatusOr<os::File> Lock(const std::filesystem::path& directory, const std:
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& folder) {
+absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& folder,
+                                                   const std::filesystem::path& pack) {
   VIC_RETURN_IF_ERROR(InspectFolder(folder).status());
   VIC_RETURN_IF_ERROR(CreateFolder(folder));
   // Only with the folder locked can the answer be relied on.
@@ -40,6 +42,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
   // path.
   VIC_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(lock.path(), create));
   if (create) VIC_RETURN_IF_ERROR(FinishWorld(folder));
+  VIC_RETURN_IF_ERROR(MountBase(*store, folder, pack));
 
   std::unique_ptr<World> world(new World(std::move(lock), std::move(store)));
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> root, world->store_->GetRecord(TerrainKey()));
@@ -128,6 +131,7 @@ absl::Status World::CreateOverlay(const std::string& name) {
 }
 
 absl::StatusOr<std::unique_lock<std::timed_mutex>> World::LockForImport() {
+  VIC_RETURN_IF_ERROR(store_->CheckBaseWritable());
   // An import whose client has just died needs a moment to wind down.
   std::unique_lock lock(import_mutex_, std::chrono::seconds(2));
   if (lock) return lock;

@@ -85,8 +85,10 @@ class World {
  public:
   using Listener = std::function<void(std::vector<ViewChange>)>;
 
-  // Creates the world if the folder is vacant. AlreadyExists if another daemon has it open.
-  static absl::StatusOr<std::unique_ptr<World>> Open(const std::filesystem::path& folder);
+  // Creates the world if the folder is vacant. AlreadyExists if another daemon has it open. With
+  // `pack`, that is the base, now and at each later opening that names none.
+  static absl::StatusOr<std::unique_ptr<World>> Open(const std::filesystem::path& folder,
+                                                     const std::filesystem::path& pack = {});
 
   Store& store() const { return *store_; }
   Collector& collector() { return collector_; }
@@ -118,7 +120,8 @@ class World {
 
   // Whoever changes anything holds this, from reading what is there until Commit() returns.
   std::mutex& write_mutex() { return write_mutex_; }
-  // Whoever stages an import holds this, and takes it first. Aborted if another does.
+  // Whoever stages an import holds this, and takes it first. Aborted if another does, and
+  // FailedPrecondition if the base is a pack.
   absl::StatusOr<std::unique_lock<std::timed_mutex>> LockForImport();
   // Writes durably, and tells the listener, which must not block.
   absl::Status Commit(Transaction transaction);

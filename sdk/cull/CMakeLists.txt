@@ -12,6 +12,9 @@ target_link_options(vicinity_cull PRIVATE
 set_target_properties(vicinity_cull PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/src/exports.map)
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 add_executable(vicinity_look_around examples/look_around.c)
 target_link_libraries(vicinity_look_around PRIVATE vicinity::cull m)
 target_compile_options(vicinity_look_around PRIVATE -Wpedantic -Wmissing-field-initializers)

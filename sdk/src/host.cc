@@ -10,6 +10,7 @@
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/overlay_name.h"
+#include "common/token.h"
 #include "proto/convert.h"
 #include "proto/object.h"
 #include "proto/status_macros.h"
@@ -60,7 +61,9 @@ Host::Host(const vic_client_options& options)
       log(options.log),
       thread_start(options.thread_start),
       user(options.user),
-      holders(options.holders != 0) {
+      holders(options.holders != 0),
+      base(Absolute(Text(options.base))),
+      token(Text(options.token)) {
   if (options.asset_tags != nullptr)
     asset_tags.emplace(options.asset_tags, options.asset_tags + options.asset_tag_count);
 }
@@ -70,6 +73,9 @@ absl::Status Host::Validate(const vic_client_options& options) {
   if (Text(options.world).empty() == Text(options.address).empty())
     return refuse("Give either a world or an address.");
   if (!Text(options.address).empty()) VIC_RETURN_IF_ERROR(ValidateAddress(options.address));
+  if (!Text(options.base).empty() && Text(options.world).empty())
+    return refuse("A base needs a world to keep the saves in. At an address, the daemon chooses the base.");
+  if (!Text(options.token).empty()) VIC_RETURN_IF_ERROR(ValidateToken(options.token));
   if (options.overlay != nullptr) VIC_RETURN_IF_ERROR(ValidateOverlayName(options.overlay));
   if (options.viewer_count > kMaxViewers)
     return refuse("viewer_count is at most ", kMaxViewers, ", not ", options.viewer_count, ".");
@@ -129,6 +135,7 @@ vic_result ToResult(absl::StatusCode code) {
       return VIC_ERROR_UNAVAILABLE;
     case absl::StatusCode::kFailedPrecondition:
     case absl::StatusCode::kPermissionDenied:
+    case absl::StatusCode::kUnauthenticated:
     case absl::StatusCode::kUnimplemented:
       return VIC_ERROR_REFUSED;
     case absl::StatusCode::kDataLoss:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -62,6 +63,10 @@ struct Host {
   void* user;
   bool holders;
   std::optional<std::vector<std::string>> asset_tags;
+  std::string base;
+  std::string token;
+  // The one thing that changes: the link has found a daemon on `base`, so edits cannot land on another pack.
+  mutable std::atomic<bool> base_mounted = false;
 };
 
 vic_result ToResult(absl::StatusCode code);

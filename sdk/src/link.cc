@@ -83,7 +83,10 @@ class Link::Worker {
     milliseconds retry = kFirstRetry;
     Clock::time_point launch_from;
     while (!closing_) {
-      const absl::Status cause = Guarded([&] { return Connect(Clock::now() >= launch_from); });
+      const auto connect = [&] { return Connect(Clock::now() >= launch_from); };
+      absl::Status cause = Guarded(connect);
+      // The token may have been read just before a new daemon left its own.
+      if (absl::IsUnauthenticated(cause) && host_.token.empty()) cause = Guarded(connect);
       if (closing_) return;
       if (conversation_.connected()) {
         if (absl::IsUnavailable(cause)) retry = kFirstRetry;
@@ -106,15 +109,18 @@ class Link::Worker {
     absl::Status lost =
         absl::UnavailableError(absl::StrCat("No daemon answers at ", host_.world, host_.address, "."));
     std::optional<std::string> address = host_.world.empty() ? host_.address : FindDaemon(host_.world);
-    if (!address && may_launch) {
-      VIC_ASSIGN_OR_RETURN(
-          address, FindOrStartDaemon({.world = host_.world, .daemon = host_.daemon_path, .cancelled = [this] {
-                                        return closing_.load();
-                                      }}));
+    // A daemon that is there already may have another pack.
+    if (address ? !host_.base.empty() && !host_.base_mounted : may_launch) {
+      const LaunchOptions options = {
+          .world = host_.world, .base = host_.base, .daemon = host_.daemon_path, .cancelled = [this] {
+            return closing_.load();
+          }};
+      VIC_ASSIGN_OR_RETURN(address, FindOrStartDaemon(options));
+      host_.base_mounted = true;
     }
     if (!address) return lost;
 
-    const auto stub = v1::Stream::NewStub(OpenChannel(*address));
+    const auto stub = v1::Stream::NewStub(OpenChannel(*address, /*any_size=*/false, host_.token));
     Call call;
     if (const std::lock_guard lock(mutex_); !closing_) call_ = &call;
     if (closing_) call.context.TryCancel();

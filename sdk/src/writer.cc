@@ -204,7 +204,9 @@ absl::Status Writer::Run(Request& request) {
       // Moves that a dead daemon lost must be made again before an edit changes their objects.
       absl::Status status = sender_.Send(*daemon, overlay_, request.moves);
       if (status.ok() && request.job) status = request.job({*daemon, attempt, overlay_, request, sender_});
-      if (!absl::IsUnavailable(status)) return status;
+      // A daemon that has just started may not have left its new token yet.
+      if (!absl::IsUnavailable(status) && !(absl::IsUnauthenticated(status) && host_.token.empty()))
+        return status;
     }
     std::unique_lock lock(mutex_);
     const std::shared_ptr<EditClient> lost = std::exchange(daemon_, nullptr);
@@ -222,8 +224,9 @@ absl::Status Writer::Run(Request& request) {
 std::shared_ptr<EditClient> Writer::Connect() {
   if (const std::lock_guard lock(mutex_); daemon_ != nullptr) return daemon_;
   // Starting a daemon is the link's business.
+  if (!host_.base.empty() && !host_.base_mounted) return nullptr;
   const std::optional<std::string> address = host_.world.empty() ? host_.address : FindDaemon(host_.world);
-  auto daemon = address ? std::make_shared<EditClient>(*address) : nullptr;
+  auto daemon = address ? std::make_shared<EditClient>(*address, host_.token) : nullptr;
   const std::lock_guard lock(mutex_);
   if (!giving_up_) daemon_ = daemon;
   return daemon_;

@@ -110,6 +110,8 @@ struct ClientOptions {
   void* user = nullptr;
   bool holders = true;
   std::optional<std::vector<std::string>> asset_tags{};  // Without a value, all.
+  std::string base{};
+  std::string token{};
 };
 
 }  // namespace vicinity

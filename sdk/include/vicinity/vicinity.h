@@ -231,6 +231,12 @@ typedef struct vic_client_options {
   /* Only assets with one of these tags are loaded. NULL, the default, is all. Meshes, materials, textures and
    * so batches have VIC_TAG_RENDER. */
   const char* const* asset_tags;
+  /* With `world`: the folder of a pack to play on. The world then holds only overlays, and is created if need
+   * be. */
+  const char* base;
+  /* With a TCP `address`: the daemon's token. By default it is $VICINITY_TOKEN, or in the file
+   * $VICINITY_TOKEN_FILE, or where a daemon of the same user has left it. */
+  const char* token;
 } vic_client_options;
 
 /* Fill a struct with the defaults; `size` is its sizeof. Any. */

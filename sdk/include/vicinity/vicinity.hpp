@@ -219,6 +219,8 @@ class Client {
     plain.name = text(options.name);
     plain.overlay = text(options.overlay);
     plain.daemon_path = text(options.daemon_path);
+    plain.base = text(options.base);
+    plain.token = text(options.token);
     plain.layers = layers.empty() ? nullptr : layers.data();
     plain.layer_count = static_cast<uint32_t>(layers.size());
     plain.row_alignment = options.row_alignment;

@@ -83,7 +83,8 @@ class ClientOptions(Structure):
         ("row_alignment", u32), ("retire_polls", u32), ("decode_threads", u32), ("max_pool_bytes", u64),
         ("settings", POINTER(Settings)), ("viewer", POINTER(ViewerSettings)), ("allocator", Allocator),
         ("pool_allocator", Allocator), ("log", Log), ("thread_start", ThreadStart), ("user", address),
-        ("holders", u32), ("asset_tag_count", u32), ("asset_tags", POINTER(text)),
+        ("holders", u32), ("asset_tag_count", u32), ("asset_tags", POINTER(text)), ("base", text),
+        ("token", text),
     ]
 
 

@@ -35,7 +35,7 @@ def connect(
     overlay: str | None = None, settings: Settings = Settings(), viewer: ViewerSettings = ViewerSettings(),
     viewer_count: int = 1, layers: Sequence[str] | None = None, asset_tags: Sequence[str] | None = None,
     holders: bool = True, retire_polls: int = 2, decode_threads: int = 2, max_pool_bytes: int = 0,
-    daemon_path: _Path | None = None,
+    daemon_path: _Path | None = None, base: _Path | None = None, token: str | None = None,
 ) -> "World":
     """Makes a client for a world's folder, whose daemon starts if need be, or for a daemon's address.
 
@@ -51,7 +51,8 @@ def connect(
         overlay=convert.to_optional_text(overlay), settings=ctypes.pointer(settings._to_abi()),
         viewer=ctypes.pointer(viewer._to_abi()), viewer_count=viewer_count, holders=holders,
         retire_polls=retire_polls, decode_threads=decode_threads, max_pool_bytes=max_pool_bytes,
-        daemon_path=_to_path(daemon_path), row_alignment=1)
+        daemon_path=_to_path(daemon_path), base=_to_path(base), token=convert.to_optional_text(token),
+        row_alignment=1)
     if layers is not None:
         convert.fill(options, layers=convert.to_texts(layers, "layers"), layer_count=len(layers))
     if asset_tags is not None:
