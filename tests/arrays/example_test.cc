@@ -47,8 +47,10 @@ TEST(CollisionsExample, BuildsAndRunsWithOnlyTheInstalledSdk) {
   const TestWorld world;
   ASSERT_TRUE(world.Import(GridOf(1, 1)).ok());
   world.StopDaemon();
-  ASSERT_NO_FATAL_FAILURE(Succeed({VICINITY_CMAKE, "--install", VICINITY_BUILD_DIR, "--component", "sdk",
-                                   "--prefix", world.scratch() / "installed"}));
+  for (const char* component : {"runtime", "dev", "daemon"}) {
+    ASSERT_NO_FATAL_FAILURE(Succeed({VICINITY_CMAKE, "--install", VICINITY_BUILD_DIR, "--component",
+                                     component, "--prefix", world.scratch() / "installed"}));
+  }
   ASSERT_NO_FATAL_FAILURE(BuildGame(world.scratch(),
                                     "find_package(vicinity REQUIRED)\n"
                                     "add_executable(game \"" VICINITY_SOURCE_DIR

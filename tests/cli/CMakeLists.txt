@@ -7,15 +7,21 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 add_library(vicinity_cli_test_support STATIC cli_test.cc)
 target_link_libraries(vicinity_cli_test_support PUBLIC vicinity_test_support)
 
+add_library(vicinity_test_files STATIC engine_files.cc heightmap_files.cc)
+target_link_libraries(vicinity_test_files
+  PUBLIC vicinity_cli_test_support
+  PRIVATE GDAL::GDAL OpenEXR::OpenEXR PkgConfig::libzip ZLIB::ZLIB zstd::libzstd_shared)
+target_compile_options(vicinity_test_files PRIVATE -O1)
+
 vicinity_test(cli_test
   SOURCES commands_test.cc generated_terrain_test.cc overlay_test.cc probe_area_test.cc probe_test.cc
   LIBRARIES vicinity_cli_test_support vicinity_generate
   PROGRAMS vicinity_cli vicinityd)
 vicinity_test(cli_import_test
-  SOURCES bad_import_test.cc heightmap_files.cc import_test.cc real_heightmaps_test.cc
-    engine_files.cc export_test.cc import_formats_test.cc import_layers_test.cc import_library_test.cc
+  SOURCES bad_import_test.cc import_test.cc real_heightmaps_test.cc
+    export_test.cc import_formats_test.cc import_layers_test.cc import_library_test.cc
     import_terrain3d_test.cc import_tiles_test.cc
-  LIBRARIES vicinity_cli_test_support GDAL::GDAL ZLIB::ZLIB
+  LIBRARIES vicinity_test_files GDAL::GDAL ZLIB::ZLIB
     vicinity_terrain_files OpenEXR::OpenEXR PkgConfig::libzip zstd::libzstd_shared
   PROGRAMS vicinity_cli vicinityd)
 vicinity_test(cli_recipe_test

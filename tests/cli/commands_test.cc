@@ -148,8 +148,8 @@ TEST_F(Commands, StatusAndMetricsShowARunningClient) {
   ASSERT_EQ(status.at("clients").size(), 1);
   const Json& client = status["clients"][0];
   EXPECT_EQ(client.at("name"), "probe");
-  EXPECT_EQ(client.at("viewers"),
-            Json::parse(R"([{"name": "scout", "position": [40, 5, 48], "distance": 1}])"));
+  EXPECT_EQ(client.at("viewers"), Json::parse(R"([{"name": "scout", "position": [40, 5, 48], "distance": 1,
+                             "velocity": [0, 0, 0], "ready": true, "not_ready_seconds": 0}])"));
   EXPECT_EQ(client.at("pools").at(0).at("resident_items"), 9);
   EXPECT_THAT(world_.Cli({"status"}).out, HasSubstr("scout at 40.0, 5.0, 48.0"));
 

@@ -114,7 +114,8 @@ TEST_F(RealPlotTest, AMaskTakesThePixelsWithinItsTolerance) {
 TEST_F(RealPlotTest, DegreesLandOnMountWashingtonInEitherProjection) {
   // About 400 m square, around the summit at 44.2706 N, 71.3033 W.
   Save("level/summit.geojson", R"({"type": "Polygon", "coordinates": [[
-    [-71.3058, 44.2688], [-71.3008, 44.2688], [-71.3008, 44.2724], [-71.3058, 44.2724], [-71.3058, 44.2688]]]})");
+    [-71.3058, 44.2688], [-71.3008, 44.2688], [-71.3008, 44.2724], [-71.3058, 44.2724],
+    [-71.3058, 44.2688]]]})");
   for (const std::string name : {"N44W072.hgt", "derived/whites_utm19_f32_deflate_tiled.tif"}) {
     SCOPED_TRACE(name);
     Populate(Wood("density = 0.005\npolygon = 'summit.geojson'") + Terrain(name));

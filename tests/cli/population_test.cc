@@ -189,6 +189,15 @@ TEST_F(Populating, AnExportQuotesNamesAndRefusesWhatItCannotWrite) {
   EXPECT_FALSE(std::filesystem::exists(Path("new.csv")));
 }
 
+TEST_F(Populating, AnExportGivesASpreadsheetNoFormula) {
+  for (const std::string name : {"=1+1", "+1", "-1", "@SUM(1)"}) {
+    Populate("[[scatter]]\nname = '" + name +
+             "'\nmodels = 'oak'\ncircle = [0, 0, 5]\ndensity = 1\nheight = 0");
+    Run({"export", "instances", Path("out.csv")});
+    EXPECT_THAT(ReadFile(Path("out.csv")), HasSubstr(",'" + name + "\n"));
+  }
+}
+
 TEST_F(Populating, AWatchFollowsPolygonsMasksAndTheBuffersOfModels) {
   const auto save_polygon = [&](int side) {
     Save("level/wood.geojson",

@@ -32,7 +32,8 @@ class PopulationTest : public ApplyTest {
     Save("level/tree.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
       "nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
       "accessors": [{"bufferView": 0, "count": 3, "componentType": 5126, "type": "VEC3"}],
-      "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "tree.bin", "byteLength": 36}]})");
+      "bufferViews": [{"buffer": 0, "byteLength": 36}],
+      "buffers": [{"uri": "tree.bin", "byteLength": 36}]})");
   }
 
   void SaveTriangle(float height) const {

@@ -9,9 +9,11 @@
 #include <cstring>
 
 #include "common/channel.h"
+#include "common/launcher.h"
 #include "grpc/health/v1/health.pb.h"
 #include "grpc/reflection/v1alpha/reflection.pb.h"
 #include "tests/support/test_world.h"
+#include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/stream.grpc.pb.h"
 
 namespace vicinity::test {
@@ -127,6 +129,86 @@ TEST(Protocol, ABadCommandEndsItsOwnCallAndNoOther) {
   EXPECT_EQ(world.DaemonPid(), pid);
 }
 
+TEST(Protocol, AClientPastALimitIsToldWhichAndTheNextIsServed) {
+  const TestWorld world;
+  ASSERT_TRUE(world.Import(GridOf(50, 50)).ok());
+  const uint32_t pid = world.DaemonPid();
+  // Each sees all 2,500 regions.
+  const auto crowd = [&](int viewers) {
+    v1::StreamRequest request = FirstCommand();
+    v1::Command& command = *request.mutable_command();
+    command.mutable_pools(0)->set_slots(2500);
+    command.mutable_viewers(0)->set_distance(50);
+    for (int id = 2; id <= viewers; ++id) (*command.add_viewers() = command.viewers(0)).set_id(id);
+    return Talk(world.Address(), {Hello(), request}).status;
+  };
+  EXPECT_THAT(crowd(20000).error_message(), HasSubstr("at most 8192 viewers"));
+  EXPECT_THAT(crowd(4096).error_message(), HasSubstr("at most 8388608 items in range"));
+
+  v1::StreamRequest large = Hello();
+  large.mutable_hello()->set_name(std::string(4 << 20, 'x'));
+  const Exchange refused = Talk(world.Address(), {large});
+  EXPECT_EQ(refused.status.error_code(), grpc::RESOURCE_EXHAUSTED);
+  EXPECT_THAT(refused.status.error_message(), HasSubstr("4194304"));
+
+  EXPECT_TRUE(crowd(40).ok());
+  EXPECT_EQ(world.DaemonPid(), pid);
+}
+
+// An edit that sends 1 MiB at a time.
+class Upload {
+ public:
+  explicit Upload(const std::string& address) : stub_(v1::Edit::NewStub(OpenChannel(address))) {}
+
+  Upload& Send(int mebibytes) {
+    v1::ApplyRequest request;
+    request.set_overlay("save");
+    request.set_more(true);
+    v1::Samples& samples = *request.add_changes()->mutable_write_samples()->mutable_samples();
+    samples.mutable_layer()->set_name("height");
+    samples.mutable_layer()->set_type(v1::SAMPLE_TYPE_FLOAT32);
+    samples.mutable_rectangle()->set_width(512);
+    samples.mutable_rectangle()->set_depth(512);
+    samples.mutable_data()->resize(1 << 20);
+    for (int sent = 0; sent < mebibytes; ++sent) writer_->Write(request);
+    return *this;
+  }
+
+  grpc::Status Finish() {
+    v1::ApplyRequest last;
+    last.set_overlay("save");
+    writer_->WriteLast(last, {});
+    return writer_->Finish();
+  }
+
+ private:
+  const std::unique_ptr<v1::Edit::Stub> stub_;
+  grpc::ClientContext context_;
+  v1::ApplyResponse response_;
+  const std::unique_ptr<grpc::ClientWriter<v1::ApplyRequest>> writer_ = stub_->Apply(&context_, &response_);
+};
+
+TEST(Protocol, UploadsShareABoundedMemory) {
+  const TestWorld world;
+  ASSERT_TRUE(world.Import(GridOf(2, 2, 256)).ok());
+  world.StopDaemon();
+  const Process daemon({Program("vicinityd"), "--world", world.path(), "--upload-memory", "64"});
+  ASSERT_TRUE(Eventually([&] { return FindDaemon(world.path()).has_value(); }));
+  const std::string address = world.Address();
+
+  const grpc::Status large = Upload(address).Send(65).Finish();
+  EXPECT_EQ(large.error_code(), grpc::INVALID_ARGUMENT);
+  EXPECT_THAT(large.error_message(), HasSubstr("more than the 64.0 MiB of vicinityd --upload-memory"));
+
+  // Flow control lets no more than a few of these wait unread.
+  Upload slow(address);
+  slow.Send(50);
+  EXPECT_EQ(Upload(address).Send(50).Finish().error_code(), grpc::UNAVAILABLE);
+  EXPECT_TRUE(Upload(address).Finish().ok());
+  EXPECT_TRUE(slow.Finish().ok());
+  EXPECT_TRUE(Upload(address).Send(50).Finish().ok());
+}
+
 TEST(Protocol, HealthSaysServing) {
   namespace health = grpc::health::v1;
   const TestWorld world;
@@ -145,14 +227,14 @@ TEST(Protocol, ReflectionListsAndDescribesEveryService) {
   reflection::ServerReflectionRequest request;
   request.set_list_services("");
   const std::string listed = ask(request).list_services_response().SerializeAsString();
-  for (const std::string service : {"Stream", "Edit", "Inspect", "Survey", "Trace"}) {
+  for (const std::string service : {"Stream", "Edit", "Inspect", "Maintain", "Survey", "Trace"}) {
     EXPECT_THAT(listed, HasSubstr("vicinity.v1." + service));
     request.set_file_containing_symbol("vicinity.v1." + service);
     const auto files = ask(request).file_descriptor_response().file_descriptor_proto();
     std::vector<google::protobuf::FileDescriptorProto> parsed(files.size());
     for (int index = 0; index < files.size(); ++index)
       ASSERT_TRUE(parsed[index].ParseFromString(files[index]));
-    ASSERT_GE(parsed.size(), 3U);
+    ASSERT_GE(parsed.size(), service == "Maintain" ? 1U : 3U);  // That one imports nothing.
     EXPECT_EQ(parsed[0].service(0).name(), service);
     for (const auto& file : parsed) {
       for (const std::string& imported : file.dependency())
