@@ -13,6 +13,12 @@
 namespace vicinity::bench {
 namespace {
 
+osg::RefMatrix* ToOsg(const glm::dmat4& matrix) {
+  auto* const result = new osg::RefMatrix;
+  for (int i = 0; i < 16; ++i) (*result)(i / 4, i % 4) = matrix[i / 4][i % 4];
+  return result;
+}
+
 constexpr size_t kLeafSize = 16;
 // OpenSceneGraph searches a node's parents to remove one, so LOD nodes are shared only within this many
 // instances.
@@ -71,8 +77,8 @@ class OsgForest {
     stage_->reset();
     states_->clean();
     visitor.pushViewport(viewport_.get());
-    visitor.pushProjectionMatrix(new osg::RefMatrix(&camera.projection[0][0]));
-    visitor.pushModelViewMatrix(new osg::RefMatrix(&camera.view[0][0]), osg::Transform::ABSOLUTE_RF);
+    visitor.pushProjectionMatrix(ToOsg(camera.projection));
+    visitor.pushModelViewMatrix(ToOsg(camera.view), osg::Transform::ABSOLUTE_RF);
     root_->accept(visitor);
     visitor.popModelViewMatrix();
     visitor.popProjectionMatrix();

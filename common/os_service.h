@@ -24,6 +24,9 @@ class CreationLimit {
 // Whether files can be made in the folder. If not, the message is only the cause.
 absl::Status CheckWritable(const std::filesystem::path& folder);
 
+// Durably, and in one step where the file system can. They have one parent.
+absl::Status SwapFolders(const std::filesystem::path& one, const std::filesystem::path& other);
+
 // Tells systemd a state such as "READY=1", if it listens. Linking libsystemd for this one datagram would add
 // five libraries to every game's bundle.
 void NotifySupervisor(std::string_view state);

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -5,12 +6,14 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 
 #include "absl/strings/str_cat.h"
 #include "common/os.h"
 #include "common/os_service.h"
+#include "proto/status_macros.h"
 
 namespace vicinity::os {
 
@@ -22,6 +25,17 @@ CreationLimit::~CreationLimit() { umask(before_); }
 absl::Status CheckWritable(const std::filesystem::path& folder) {
   if (access(folder.c_str(), W_OK) == 0) return absl::OkStatus();
   return absl::FailedPreconditionError(std::generic_category().message(errno));
+}
+
+absl::Status SwapFolders(const std::filesystem::path& one, const std::filesystem::path& other) {
+  if (renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0)
+    return RenameDurably(other, other);  // Which only syncs the parent.
+  const std::filesystem::path aside = other.string() + ".replaced";
+  std::error_code ignored;
+  std::filesystem::remove_all(aside, ignored);
+  VIC_RETURN_IF_ERROR(RenameDurably(other, aside));
+  VIC_RETURN_IF_ERROR(RenameDurably(one, other));
+  return RenameDurably(aside, one);
 }
 
 void NotifySupervisor(std::string_view state) {

@@ -65,7 +65,7 @@ absl::StatusOr<std::string> ReadTokenFile(const std::filesystem::path& file) {
 
 absl::StatusOr<std::filesystem::path> OwnTokenPath(const std::string& address) {
   VIC_ASSIGN_OR_RETURN(const std::filesystem::path directory, os::PrivateRuntimeDirectory());
-  return directory / (address.substr(address.rfind(':') + 1) + ".token");
+  return directory / (address + ".token");
 }
 
 absl::StatusOr<std::string> FindToken(const std::string& address) {

@@ -18,7 +18,8 @@ std::string NewToken();
 absl::Status ValidateToken(std::string_view token);
 absl::StatusOr<std::string> ReadTokenFile(const std::filesystem::path& file);
 
-// Where a daemon on that TCP address leaves its token, for clients of the same user.
+// Where a daemon on that TCP address leaves its token, for clients of the same user. Another spelling of the
+// host may lead to someone else's port, so it gives another file.
 absl::StatusOr<std::filesystem::path> OwnTokenPath(const std::string& address);
 // $VICINITY_TOKEN, else what is in $VICINITY_TOKEN_FILE, else the above. Empty if there is none.
 absl::StatusOr<std::string> FindToken(const std::string& address);

@@ -95,6 +95,12 @@ absl::Status FinishWorld(const fs::path& folder) {
   return os::RenameDurably(folder / kUnfinishedMarker, folder / kMarker);
 }
 
+absl::Status ReplaceMarker(const fs::path& folder, uint32_t format) {
+  const fs::path draft = folder / absl::StrCat(kMarker, ".new");
+  VIC_RETURN_IF_ERROR(os::WriteFileDurably(draft, absl::StrCat(kMarkerText, format, "\n")));
+  return os::RenameDurably(draft, folder / kMarker);
+}
+
 fs::path DatabasePath(const fs::path& folder) { return folder / "db"; }
 
 absl::StatusOr<fs::path> SocketPath(const fs::path& folder) {

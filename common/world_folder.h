@@ -23,6 +23,8 @@ absl::Status CreateFolder(const std::filesystem::path& folder);
 // The database is created between these two calls, and the folder becomes a world with the second.
 absl::Status BeginWorld(const std::filesystem::path& folder, uint32_t format = kFormatVersion);
 absl::Status FinishWorld(const std::filesystem::path& folder);
+// For a world that exists, and counts as one throughout.
+absl::Status ReplaceMarker(const std::filesystem::path& folder, uint32_t format);
 
 // A daemon holds the lock on this directory.
 std::filesystem::path DatabasePath(const std::filesystem::path& folder);

@@ -31,7 +31,7 @@ add_library(vicinity_world STATIC
   objects/object_record.cc objects/object_store.cc objects/object_table.cc objects/overlay_objects.cc
   objects/store_moves.cc
   store/collect.cc store/figures.cc store/files.cc store/keys.cc store/pack.cc store/pack_writer.cc
-  store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/salvage.cc store/store.cc
+  store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/recovery.cc store/salvage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
   world/mount.cc world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
   world/region_record.cc world/terrain.cc

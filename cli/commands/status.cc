@@ -37,7 +37,7 @@ std::string ClientText(const v1::ClientStatus& client) {
 
 std::string StatusText(const v1::GetStatusResponse& status) {
   std::string text = Field("World", status.world());
-  if (!status.pack().empty()) text += Field("Pack", status.pack());
+  if (!status.pack().empty()) text += Field("Pack", status.pack() + ", id " + status.pack_id());
   text += Field("Daemon", absl::StrCat("process ", status.pid(), ", version ", status.version()));
   text += Field("Address", status.address());
   text += Field("Metrics", status.metrics_url().empty() ? "not served over HTTP" : status.metrics_url());

@@ -51,6 +51,7 @@ Json StatusJson(const v1::GetStatusResponse& status) {
                        {"metrics_url", status.metrics_url().empty() ? Json(nullptr) : status.metrics_url()},
                        {"world", status.world()},
                        {"pack", status.pack().empty() ? Json(nullptr) : status.pack()},
+                       {"pack_id", status.pack().empty() ? Json(nullptr) : status.pack_id()},
                        {"version", status.version()},
                        {"protocol_version", status.protocol_version()},
                        {"memory_bytes", status.memory_bytes()},

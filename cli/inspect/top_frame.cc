@@ -17,7 +17,7 @@ using absl::StrFormat;
 
 std::string Milliseconds(double seconds) {
   return seconds >= 10 ? StrFormat("%.0f s", seconds)
-                       : StrFormat(seconds < 0.01 ? "%.1f ms" : "%.0f ms", seconds * 1e3);
+                       : StrFormat("%.*f ms", seconds < 0.01 ? 1 : 0, seconds * 1e3);
 }
 
 // Adds the rows around the chosen one, under a heading that says how many are left out.

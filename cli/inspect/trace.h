@@ -15,7 +15,7 @@ struct RecordOptions {
   std::string client;
   double seconds = std::numeric_limits<double>::infinity();
 };
-absl::Status RecordTrace(const Globals& globals, const RecordOptions& options);
+absl::Status RecordTrace(const Globals& given, const RecordOptions& options);
 
 struct ReplayOptions {
   std::string file;

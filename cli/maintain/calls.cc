@@ -28,7 +28,7 @@ absl::Status Read(const Globals& globals,
       status = take(response);
     }
     if (!status.ok()) context.TryCancel();
-    const absl::Status finished = FromGrpc(reader->Finish());
+    absl::Status finished = FromGrpc(reader->Finish());
     if (!status.ok()) return status;
     if (!absl::IsUnavailable(finished) && !absl::IsCancelled(finished)) return finished;
     return absl::AbortedError("Lost the daemon before it had finished.");

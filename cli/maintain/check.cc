@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "absl/strings/str_cat.h"
 #include "cli/json.h"
 #include "cli/maintain/actions.h"
@@ -54,6 +56,11 @@ absl::Status Check(const Globals& globals, bool repair) {
   const uint64_t derived = repair ? 0 : report.repairable_count();
   std::string message = absl::StrCat("The world has ", FormatCount(left, "problem"), ".");
   if (derived > 0) absl::StrAppend(&message, " `check --repair` can rebuild ", derived, ".");
+  const auto in_pack = [](const auto& problem) {
+    return problem.message().starts_with("The pack cannot be read");
+  };
+  if (std::ranges::all_of(report.problems(), in_pack))
+    return absl::DataLossError(message + " Copy the pack again.");
   if (left > derived)
     absl::StrAppend(&message, derived > 0 ? " For the rest, import" : " Import",
                     " what is damaged again, discard a damaged overlay, or restore a backup.");

@@ -6,6 +6,7 @@
 #include "cli/maintain/folder_writer.h"
 #include "cli/output.h"
 #include "common/launcher.h"
+#include "common/os_service.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {
@@ -42,8 +43,8 @@ absl::Status CopyChecked(const fs::path& backup, const FileSet& set, FolderWrite
 }
 
 absl::Status InUse(const fs::path& world) {
-  return absl::FailedPreconditionError(
-      absl::StrCat(world.string(), " is in use. Close its games and stop its service, and then restore it."));
+  return absl::FailedPreconditionError(absl::StrCat(
+      world.string(), " is in use. End its games, its commands and its service, and then restore it."));
 }
 
 // One that a client started and none uses would only linger.
@@ -51,7 +52,8 @@ absl::Status StopIdleDaemon(const Globals& globals) {
   const std::optional<std::string> address = FindDaemon(globals.world);
   if (!address) return absl::OkStatus();
   const absl::StatusOr<v1::GetStatusResponse> status = GetStatus({.address = *address});
-  if (status.ok() && (!status->on_demand() || !status->clients().empty())) return InUse(globals.world);
+  if (status.ok() && (!status->on_demand() || !status->clients().empty() || status->other_calls() > 0))
+    return InUse(globals.world);
   return StopDaemon(globals).status();
 }
 
@@ -74,15 +76,10 @@ absl::Status Install(const fs::path& backup, const FileSet& set, const fs::path&
 
   FolderWriter writer(database.string() + ".restoring");
   VIC_RETURN_IF_ERROR(CopyChecked(backup, set, writer));
-  const fs::path replaced = database.string() + ".replaced";
-  if (replaces) {
-    fs::remove_all(replaced, ignored);
-    VIC_RETURN_IF_ERROR(os::RenameDurably(database, replaced));
-  }
-  VIC_RETURN_IF_ERROR(os::RenameDurably(writer.folder(), database));
-  VIC_RETURN_IF_ERROR(BeginWorld(world, set.format));
-  VIC_RETURN_IF_ERROR(FinishWorld(world));
-  fs::remove_all(replaced, ignored);
+  VIC_RETURN_IF_ERROR(replaces ? os::SwapFolders(writer.folder(), database)
+                               : os::RenameDurably(writer.folder(), database));
+  VIC_RETURN_IF_ERROR(vacant ? FinishWorld(world) : ReplaceMarker(world, set.format));
+  fs::remove_all(writer.folder(), ignored);
   return absl::OkStatus();
 }
 
@@ -91,6 +88,8 @@ absl::Status Install(const fs::path& backup, const FileSet& set, const fs::path&
 absl::StatusOr<FileSet> Restore(const Globals& globals, const fs::path& backup, bool force) {
   VIC_RETURN_IF_ERROR(globals.CheckTarget());
   if (globals.world.empty()) return UsageError("A restore needs the world's folder: give -w DIR.");
+  if (!globals.base.empty())
+    return UsageError("A restore takes no --base. Give that when you next use the world.");
   VIC_ASSIGN_OR_RETURN(FileSet set, FileSet::Read(backup, FileSet::Kind::kBackup));
   const absl::StatusOr<FolderState> state = InspectFolder(globals.world);
   if (!absl::IsDataLoss(state.status())) VIC_RETURN_IF_ERROR(state.status());

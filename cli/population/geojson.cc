@@ -59,7 +59,7 @@ absl::StatusOr<Node> Parse(const std::string& path) {
 absl::StatusOr<std::string> SystemOf(const Node& crs) {
   if (crs.is_null() || crs.is_string()) return TextOf(crs);
   const Node& properties = Member(crs, "properties");
-  if (const std::string name = TextOf(Member(properties, "name")); !name.empty()) return name;
+  if (std::string name = TextOf(Member(properties, "name")); !name.empty()) return name;
   if (const std::string code = TextOf(Member(properties, "code")); !code.empty()) return "EPSG:" + code;
   return Fault(
       R"(Its "crs" gives no name. Take it out, and name the system in the recipe: crs = "EPSG:4326".)");

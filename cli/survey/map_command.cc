@@ -47,6 +47,7 @@ absl::StatusOr<std::vector<v1::ClientStatus>> ChooseClients(const v1::GetStatusR
 absl::StatusOr<bool> AddItems(const Globals& globals, bool of_all, MapContent& content) {
   if (content.square_kind == v1::KIND_UNSPECIFIED) return true;
   std::vector<uint64_t> ids;
+  ids.reserve(content.clients.size());
   for (const v1::ClientStatus& client : content.clients) ids.push_back(client.id());
   if (of_all && !ids.empty()) ids = {0};
   bool complete = true;

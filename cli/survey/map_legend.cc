@@ -23,8 +23,8 @@ constexpr uint32_t kDistinctLevels = 4;
 Point MiddleOf(const PixelRect& rect) { return Point(rect.left + rect.right, rect.top + rect.bottom) / 2.0; }
 
 // `paint` is given a pixel of the swatch, and is laid over plain ground.
-auto Swatch(std::function<Paint(int, int)> paint) {
-  return [paint = std::move(paint)](Canvas& canvas, const PixelRect& rect) {
+auto Swatch(std::invocable<int, int> auto paint) {
+  return [paint](Canvas& canvas, const PixelRect& rect) {
     canvas.Fill(rect, GroundPaint(0.6));
     for (int y = 0; y < rect.height(); ++y) {
       for (int x = 0; x < rect.width(); ++x) canvas.Blend(rect.left + x, rect.top + y, paint(x, y));

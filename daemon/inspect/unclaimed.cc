@@ -13,7 +13,7 @@ namespace {
 using absl::StrCat;
 using absl::StrFormat;
 
-std::string Metres(double metres) { return StrFormat(metres < 10 ? "%.1f m" : "%.0f m", metres); }
+std::string Metres(double metres) { return StrFormat("%.*f m", metres < 10 ? 1 : 0, metres); }
 
 std::string Named(const Viewer& viewer) { return StrCat("viewer \"", viewer.name, "\""); }
 

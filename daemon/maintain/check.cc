@@ -2,6 +2,7 @@
 
 #include "daemon/maintain/findings.h"
 #include "daemon/store/keys.h"
+#include "daemon/store/pack.h"
 
 namespace vicinity {
 namespace {
@@ -26,9 +27,15 @@ void CheckOverlay(const Checking& check, const std::string& name) {
 
 absl::StatusOr<v1::CheckReport> CheckWorld(World& world, bool repair, survey::Pace& pace) {
   VIC_ASSIGN_OR_RETURN(const Moment moment, Moment::Of(world));
+  if (const Pack* pack = world.store().pack(); pack != nullptr && pack->Replaced()) {
+    return absl::FailedPreconditionError(
+        "The pack has been moved or replaced since the daemon opened it. Run `vicinity stop`, and check "
+        "again.");
+  }
   Findings findings(repair);
   const Checking check = {world, moment, pace, findings};
   findings.Note(world.store().VerifyTables(), "the database", kBaseOverlay);
+  findings.Note(world.store().CheckLog(), "the database", kBaseOverlay);
   CheckBaseTerrain(check);
   CheckAssets(check);
   CheckAreas(check);

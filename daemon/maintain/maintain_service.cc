@@ -48,6 +48,12 @@ absl::Status SendBackup(World& world, grpc::ServerWriter<v1::FilePiece>& writer)
                                   PlainText(pack->folder().string()), "."));
     VIC_RETURN_IF_ERROR(Send(writer, note));
   }
+  if (!world.store().VerifyFiles().ok() || !world.store().CheckLog().ok()) {
+    note.set_warning(
+        "The world's files have damage, which the backup shares. Run `vicinity check`, and keep your older "
+        "backups.");
+    VIC_RETURN_IF_ERROR(Send(writer, note));
+  }
   std::unique_lock between_edits(world.write_mutex());
   const absl::Status moves = world.objects().StoreAllMoves();
   between_edits.unlock();

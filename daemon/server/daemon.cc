@@ -100,8 +100,11 @@ class Daemon {
     ActivityChanged();
     if (!tcp) return absl::OkStatus();
     address_ = absl::StrCat(address_.substr(0, address_.rfind(':')), ":", port);
+    // A token that outlives the daemon is not left: after a crash, clients would send it to whoever takes the
+    // port.
+    absl::StatusOr<std::shared_ptr<void>> left = nullptr;
+    if (options_.token_file.empty()) left = LeaveToken(address_, token);
     // The server runs by now, so it is too late to fail.
-    absl::StatusOr<std::shared_ptr<void>> left = LeaveToken(address_, token);
     if (!left.ok())
       Log(LogLevel::kWarning, "Clients will not find the token by themselves", {{"error", left.status()}});
     left_token_ = std::move(left).value_or(nullptr);
@@ -162,6 +165,7 @@ class Daemon {
       state.unfinished_bakes = baker_.unfinished();
       status.set_address(PlainText(address_));
       status.set_metrics_url(metrics_url_);
+      status.set_other_calls(requests_under_way_);
       status.set_objects_in_memory(hub_.objects());
       status.set_chunks_in_memory(hub_.chunks());
       streams_->ForEachSession([&](uint64_t id, const Session& session) {

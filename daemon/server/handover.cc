@@ -8,6 +8,7 @@
 #include "common/file_set.h"
 #include "common/launcher.h"
 #include "proto/status_macros.h"
+#include "proto/text.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
 
 namespace vicinity {
@@ -20,7 +21,8 @@ constexpr auto kPatience = std::chrono::seconds(30);
 constexpr auto kLeavingTime = std::chrono::seconds(1);
 
 // True if the daemon at `address` serves that pack. False if it is going, or may yet.
-absl::StatusOr<bool> ServesOrGivesWay(const std::string& address, const std::string& pack_id, bool may_wait) {
+absl::StatusOr<bool> ServesOrGivesWay(const std::string& address, const std::filesystem::path& pack,
+                                      const std::string& pack_id, bool may_wait) {
   v1::Inspect::Stub stub(OpenChannel(address, /*any_size=*/true));
   const auto call = [&](auto method, auto& response) {
     grpc::ClientContext context;
@@ -29,8 +31,10 @@ absl::StatusOr<bool> ServesOrGivesWay(const std::string& address, const std::str
   };
   v1::GetStatusResponse status;
   if (!call(&v1::Inspect::Stub::GetStatus, status)) return false;
-  if (status.pack_id() == pack_id) return true;
-  if (status.on_demand() && status.clients().empty()) {
+  const bool unused = status.on_demand() && status.clients().empty() && status.other_calls() == 0;
+  // If the pack has moved, the world has to learn where to.
+  if (status.pack_id() == pack_id && (!unused || status.pack() == PlainText(pack.string()))) return true;
+  if (unused) {
     v1::StopResponse ignored;
     call(&v1::Inspect::Stub::Stop, ignored);
     return false;
@@ -39,7 +43,7 @@ absl::StatusOr<bool> ServesOrGivesWay(const std::string& address, const std::str
   return absl::FailedPreconditionError(
       absl::StrCat(status.world(), " is being served ",
                    status.pack().empty() ? "without a pack" : "on another pack, or another version of it",
-                   status.on_demand() ? ". Close the games that use it first."
+                   status.on_demand() ? ". Close the games and commands that use it first."
                                       : ". Start its daemon again with this one (--base)."));
 }
 
@@ -63,7 +67,7 @@ absl::StatusOr<std::unique_ptr<World>> TakeWorld(const std::filesystem::path& fo
     if (other) {
       VIC_ASSIGN_OR_RETURN(
           const bool serves,
-          pack.empty() ? true : ServesOrGivesWay(*other, pack_id, Clock::now() < start + kLeavingTime));
+          pack.empty() ? true : ServesOrGivesWay(*other, pack, pack_id, Clock::now() < start + kLeavingTime));
       if (serves) return nullptr;
     }
     if (Clock::now() > start + kPatience) return world;

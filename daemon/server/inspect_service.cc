@@ -34,6 +34,7 @@ class InspectService final : public v1::Inspect::Service {
                          v1::GetStatusResponse* response) override {
     const auto awake = hooks_.keep_awake();
     *response = hooks_.status();
+    response->set_other_calls(std::max(response->other_calls(), 1U) - 1);
     return grpc::Status::OK;
   }
 
@@ -55,8 +56,9 @@ class InspectService final : public v1::Inspect::Service {
                        v1::ExplainResponse* response) override {
     const auto awake = hooks_.keep_awake();
     absl::StatusOr<v1::ExplainResponse> answer = vicinity::Explain(world_, hooks_, *request);
-    if (answer.ok()) *response = *std::move(answer);
-    return ToGrpc(answer.status());
+    if (!answer.ok()) return ToGrpc(answer.status());
+    *response = *std::move(answer);
+    return grpc::Status::OK;
   }
 
   grpc::Status Stop(grpc::ServerContext*, const v1::StopRequest*, v1::StopResponse* response) override {

@@ -7,7 +7,7 @@ namespace vicinity {
 
 absl::Status UploadMemory::Share::Add(uint64_t bytes) {
   bytes_ += bytes;
-  if ((memory_.used_ += bytes) <= memory_.capacity_) return absl::OkStatus();
+  if (memory_.used_.fetch_add(bytes) + bytes <= memory_.capacity_) return absl::OkStatus();
   const std::string limit =
       absl::StrCat("the ", FormatBytes(memory_.capacity_), " of vicinityd --upload-memory");
   if (bytes_ > memory_.capacity_)

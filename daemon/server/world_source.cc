@@ -61,6 +61,15 @@ std::optional<Lookup> DescribeBatch(BatchCache& cache, const View& view, const B
   return *batch != nullptr ? std::optional<Lookup>((*batch)->description) : std::nullopt;
 }
 
+// A coarse region that cannot be derived, for damage under it, is sent without the overlay's edits. Else
+// there would be no ground at all.
+Lookup Fallback(const TerrainView& view, const RegionId& id, const absl::Status& error,
+                std::span<const uint32_t> layers) {
+  if (id.level == 0 || !absl::IsDataLoss(error)) return error;
+  const RecordPtr record = view.base().ReadRecord(id).value_or(nullptr);
+  return record != nullptr ? Lookup(Describe(view.format(), record, layers)) : error;
+}
+
 }  // namespace
 
 std::shared_ptr<const TerrainView> ClientView::terrain() const {
@@ -77,14 +86,15 @@ std::optional<Lookup> ClientView::DescribeQuickly(const TerrainView* view, const
   const RegionId id = RegionId::FromKey(key);
   if (view == nullptr || id.key() != key) return DescriptionPtr();
   const absl::StatusOr<std::optional<RecordPtr>> record = view->ResolveQuickly(id);
-  if (!record.ok()) return record.status();
+  if (!record.ok()) return Fallback(*view, id, record.status(), layers_);
   if (!record->has_value()) return std::nullopt;
   return vicinity::Describe(view->format(), **record, layers_);
 }
 
 Lookup ClientView::Describe(const TerrainView& view, const RegionId& id) const {
-  VIC_ASSIGN_OR_RETURN(const RecordPtr record, view.Resolve(id, [this] { return terrain() == nullptr; }));
-  return vicinity::Describe(view.format(), record, layers_);
+  const absl::StatusOr<RecordPtr> record = view.Resolve(id, [this] { return terrain() == nullptr; });
+  return record.ok() ? vicinity::Describe(view.format(), *record, layers_)
+                     : Fallback(view, id, record.status(), layers_);
 }
 
 WorldSource::WorldSource(std::shared_ptr<ClientView> view, std::shared_ptr<const View> world,

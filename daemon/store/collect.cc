@@ -138,7 +138,6 @@ absl::Status Store::Collect(absl::FunctionRef<absl::Status(const Snapshot&, Mark
     absl::Status status = compact(*database.payloads, live);
     if (!database.payloads_damaged) return status;
   }
-  VIC_RETURN_IF_ERROR(database.CheckRoom(live + live / 16, kReservedBytes));
   return SalvagePayloads(database, cancelled);
 }
 

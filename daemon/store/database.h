@@ -33,6 +33,10 @@ inline absl::Status CheckWrite(const rocksdb::Status& status) {
   return Counted(StoreAccess::kWrite, Check(status));
 }
 
+// Sets `db` and the families' handles. A disk that is read-only or full gives a database that is `read_only`.
+absl::Status OpenDatabase(const rocksdb::DBOptions& options,
+                          const std::vector<rocksdb::ColumnFamilyDescriptor>& families, Database& database);
+
 // Has RocksDB's events counted, and its messages logged.
 void AddMonitors(rocksdb::DBOptions& options);
 // Tells ReadFigures() which database is a store's. Null as it closes.
@@ -74,8 +78,13 @@ struct Database {
   absl::Status Ingest(rocksdb::ColumnFamilyHandle& family, const std::vector<std::string>& paths) const;
   std::filesystem::path staging() const { return directory / "staging"; }
 
+  // Has copies of the logs that could not be read to their end.
+  std::filesystem::path damaged_log() const { return directory / "damaged-log"; }
+
   std::filesystem::path directory;
   bool read_only = false;
+  bool opened_full = false;  // It is `read_only` for want of room.
+  bool log_damaged = false;  // And the disk would not take damaged_log().
   Sweeper sweeper;
   std::atomic<bool> payloads_damaged = false;  // A compaction has found so, and none can succeed.
   // Shared by writes, so that each is either in a collection's snapshot or spared by it.
@@ -97,6 +106,9 @@ struct Database {
 
 // Sets `damaged` when a compaction of payloads meets a damaged one, which would else end all writing.
 std::shared_ptr<rocksdb::EventListener> WatchForDamagedPayloads(std::atomic<bool>& damaged);
+// RocksDB gives up at a damaged block, which may only lie where the payload would, in a newer table than the
+// one that has it.
+std::optional<std::string> FindInAnyTable(const Database& database, const ContentHash& hash);
 // In place of a sweep that cannot compact: writes the kept payloads that can be read anew, and deletes the
 // old tables.
 absl::Status SalvagePayloads(Database& database, const std::atomic<bool>& cancelled);

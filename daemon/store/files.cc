@@ -1,4 +1,4 @@
-// Store::VerifyTables() and Store::CopyFiles().
+// Verifying and copying a store's files.
 #include <rocksdb/metadata.h>
 
 #include <fstream>
@@ -18,6 +18,22 @@ absl::Status Store::VerifyTables() const {
   for (next->SeekToFirst(); next->Valid();) next->Next();
   VIC_RETURN_IF_ERROR(CheckRead(next->status()));
   return pack() != nullptr ? pack()->Verify() : absl::OkStatus();
+}
+
+absl::Status Store::VerifyFiles() const {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  return CheckRead(database_->db->VerifyChecksum(options));
+}
+
+absl::Status Store::CheckLog() const {
+  std::error_code ignored;
+  if (!database_->log_damaged && !std::filesystem::exists(database_->damaged_log(), ignored))
+    return absl::OkStatus();
+  return absl::DataLossError(
+      "Its log was damaged, so edits that came after the damage are lost. After a power cut, those may all "
+      "be "
+      "unacknowledged ones. Restore a backup, or delete db/damaged-log in the world to accept it as it is.");
 }
 
 absl::Status Store::CopyFiles(

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "common/os.h"
 #include "daemon/store/database.h"
 #include "proto/status_macros.h"
 
@@ -50,11 +51,21 @@ rocksdb::ReadOptions PayloadOptions() {
   return options;
 }
 
+// Empty for one that is missing.
+std::vector<std::string> Identities(const std::filesystem::path& folder, const FileSet& set) {
+  std::vector<std::string> identities;
+  identities.reserve(set.files.size());
+  for (const FileSet::File& file : set.files)
+    identities.push_back(os::DirectoryIdentity(folder / file.name).value_or(""));
+  return identities;
+}
+
 }  // namespace
 
 struct Pack::State {
   std::filesystem::path folder;
   FileSet files;
+  std::vector<std::string> identities;
   Tables records;
   Tables payloads;
 };
@@ -67,6 +78,7 @@ absl::StatusOr<std::unique_ptr<const Pack>> Pack::Open(const std::filesystem::pa
   auto state = std::make_unique<State>();
   state->folder = folder;
   VIC_ASSIGN_OR_RETURN(state->files, FileSet::Read(folder, FileSet::Kind::kPack));
+  state->identities = Identities(folder, state->files);
   rocksdb::BlockBasedTableOptions format;
   format.block_cache = rocksdb::NewLRUCache(8 << 20);
   rocksdb::Options options;
@@ -90,6 +102,8 @@ absl::StatusOr<std::unique_ptr<const Pack>> Pack::Open(const std::filesystem::pa
 const std::filesystem::path& Pack::folder() const { return state_->folder; }
 
 const FileSet& Pack::files() const { return state_->files; }
+
+bool Pack::Replaced() const { return Identities(state_->folder, state_->files) != state_->identities; }
 
 absl::StatusOr<std::optional<std::string>> Pack::GetRecord(std::string_view key) const {
   return Find(state_->records, key, {});

@@ -21,6 +21,8 @@ class Pack {
 
   const std::filesystem::path& folder() const;
   const FileSet& files() const;
+  // Whether the folder no longer has the very files that are open.
+  bool Replaced() const;
 
   // Both are empty if there is none. Nothing checks a payload against its hash here.
   absl::StatusOr<std::optional<std::string>> GetRecord(std::string_view key) const;

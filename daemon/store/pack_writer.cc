@@ -39,8 +39,7 @@ std::string TrailerOf(std::string_view block) {
 // so a hash of the table takes its place.
 absl::Status ReplaceSessionId(const std::string& id, std::string& table) {
   constexpr std::string_view kProperties = "rocksdb.properties";
-  const absl::Status unknown =
-      absl::InternalError("This RocksDB writes tables of a form that a pack cannot have.");
+  absl::Status unknown = absl::InternalError("This RocksDB writes tables of a form that a pack cannot have.");
   // The last block lists the others by name, each with its offset and size.
   const size_t entry = table.rfind(kProperties);
   if (entry == std::string::npos) return unknown;

@@ -1,6 +1,7 @@
-// WatchForDamagedPayloads() and SalvagePayloads().
+// Getting round a damaged payload. database.h declares these.
 #include <rocksdb/listener.h>
 #include <rocksdb/metadata.h>
+#include <rocksdb/sst_file_reader.h>
 
 #include <algorithm>
 #include <thread>
@@ -37,6 +38,8 @@ class DamageWatch final : public rocksdb::EventListener {
   std::atomic<bool>& damaged_;
 };
 
+std::string_view KeyOf(const ContentHash& hash) { return AsBytes(hash); }
+
 // In the only order in which RocksDB deletes them.
 std::vector<std::string> TablesFromOldest(const Database& database) {
   rocksdb::ColumnFamilyMetaData family;
@@ -49,23 +52,45 @@ std::vector<std::string> TablesFromOldest(const Database& database) {
   return names;
 }
 
-// They are durable when it returns.
-absl::Status WriteAgain(Database& database, const std::vector<ContentHash>& hashes,
-                        const std::atomic<bool>& cancelled) {
+absl::StatusOr<std::unique_ptr<rocksdb::SstFileReader>> OpenTable(const Database& database,
+                                                                  const std::string& name) {
+  auto table = std::make_unique<rocksdb::SstFileReader>(database.db->GetOptions(database.payloads.get()));
+  VIC_RETURN_IF_ERROR(Check(table->Open(database.directory.string() + name)));
+  return table;
+}
+
+// Empty if it is not there, or damaged.
+absl::StatusOr<std::optional<std::string>> Find(rocksdb::SstFileReader& table, const ContentHash& hash) {
+  rocksdb::ReadOptions options;
+  options.fill_cache = false;
+  const std::unique_ptr<rocksdb::Iterator> found(table.NewIterator(options));
+  found->Seek(AsBytes(hash));
+  if (!found->status().IsCorruption()) VIC_RETURN_IF_ERROR(CheckRead(found->status()));
+  if (!found->Valid() || found->key() != AsBytes(hash)) return std::nullopt;
+  return found->value().ToString();
+}
+
+// Those of `kept`, which is sorted, that the table has. They are durable when it returns.
+absl::Status WriteAgain(Database& database, rocksdb::SstFileReader& table,
+                        const std::vector<ContentHash>& kept, const std::atomic<bool>& cancelled) {
   rocksdb::DB& db = *database.db;
   rocksdb::ReadOptions reading;
   reading.fill_cache = false;
   rocksdb::WriteOptions writing;
   writing.disableWAL = true;
   size_t unflushed = 0;
-  for (const ContentHash& hash : hashes) {
+  for (auto next = kept.begin(); next != kept.end();) {
     if (cancelled) return absl::CancelledError();
-    std::string bytes;
-    const rocksdb::Status read = db.Get(reading, database.payloads.get(), AsBytes(hash), &bytes);
-    if (read.IsNotFound() || read.IsCorruption()) continue;
-    VIC_RETURN_IF_ERROR(CheckRead(read));
-    VIC_RETURN_IF_ERROR(CheckWrite(db.Put(writing, database.payloads.get(), AsBytes(hash), bytes)));
-    if ((unflushed += bytes.size()) < kFlushBytes) continue;
+    const std::unique_ptr<rocksdb::Iterator> found(table.NewIterator(reading));
+    found->Seek(AsBytes(*next++));
+    if (found->status().IsCorruption()) continue;
+    VIC_RETURN_IF_ERROR(CheckRead(found->status()));
+    if (!found->Valid()) break;
+    next = std::ranges::lower_bound(next - 1, kept.end(), found->key().ToStringView(), {}, KeyOf);
+    if (next == kept.end() || KeyOf(*next) != found->key()) continue;
+    VIC_RETURN_IF_ERROR(CheckWrite(db.Put(writing, database.payloads.get(), KeyOf(*next++), found->value())));
+    unflushed += found->value().size();
+    if (unflushed < kFlushBytes) continue;
     VIC_RETURN_IF_ERROR(database.CheckRoom(std::exchange(unflushed, 0)));
     VIC_RETURN_IF_ERROR(CheckWrite(db.Flush({}, database.payloads.get())));
   }
@@ -76,6 +101,15 @@ absl::Status WriteAgain(Database& database, const std::vector<ContentHash>& hash
 
 std::shared_ptr<rocksdb::EventListener> WatchForDamagedPayloads(std::atomic<bool>& damaged) {
   return std::make_shared<DamageWatch>(damaged);
+}
+
+std::optional<std::string> FindInAnyTable(const Database& database, const ContentHash& hash) {
+  for (const std::string& name : TablesFromOldest(database)) {
+    const auto table = OpenTable(database, name);
+    if (!table.ok()) continue;
+    if (std::optional<std::string> bytes = Find(**table, hash).value_or(std::nullopt)) return bytes;
+  }
+  return std::nullopt;
 }
 
 absl::Status SalvagePayloads(Database& database, const std::atomic<bool>& cancelled) {
@@ -95,9 +129,13 @@ absl::Status SalvagePayloads(Database& database, const std::atomic<bool>& cancel
   // A payload is spared before it is written, so each in these tables that is needed is among the kept.
   const std::vector<std::string> old = TablesFromOldest(database);
   std::vector<ContentHash> kept = database.sweeper.Kept();
-  std::ranges::sort(kept, {}, [](const ContentHash& hash) { return AsBytes(hash); });
-  VIC_RETURN_IF_ERROR(WriteAgain(database, kept, cancelled));
-  for (const std::string& name : old) VIC_RETURN_IF_ERROR(CheckWrite(db.DeleteFile(name)));
+  std::ranges::sort(kept, {}, KeyOf);
+  // One at a time, so that a salvage that is cancelled keeps what it has done.
+  for (const std::string& name : old) {
+    VIC_ASSIGN_OR_RETURN(const auto table, OpenTable(database, name));
+    VIC_RETURN_IF_ERROR(WriteAgain(database, *table, kept, cancelled));
+    VIC_RETURN_IF_ERROR(CheckWrite(db.DeleteFile(name)));
+  }
   database.payloads_damaged = false;
   return absl::OkStatus();
 }

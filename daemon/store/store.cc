@@ -64,6 +64,11 @@ absl::StatusOr<std::optional<std::string>> FindOwnPayload(const Database& databa
   std::string bytes;
   const rocksdb::Status status = database.db->Get(options, database.payloads.get(), AsBytes(hash), &bytes);
   if (status.IsNotFound()) return std::nullopt;
+  if (status.IsCorruption()) {
+    std::optional<std::string> copy = FindInAnyTable(database, hash);
+    if (!copy && database.pack != nullptr) copy = database.pack->GetPayload(hash).value_or(std::nullopt);
+    if (copy) return copy;
+  }
   VIC_RETURN_IF_ERROR(CheckRead(status));
   return bytes;
 }
@@ -102,6 +107,11 @@ absl::Status Check(const rocksdb::Status& status) {
 }
 
 absl::Status Database::CheckWritable() const {
+  if (opened_full) {
+    return Counted(StoreAccess::kWrite,
+                   absl::ResourceExhaustedError("The world's disk is full, or was when its daemon started. "
+                                                "Make room, and start that again (`vicinity stop`)."));
+  }
   const absl::Status now = os::CheckWritable(directory);
   if (now.ok() && !read_only) return absl::OkStatus();
   return Counted(
@@ -182,7 +192,12 @@ Store::Store(std::unique_ptr<Database> database) : database_(std::move(database)
   SetFiguresSource(*this, database_.get());
 }
 
-Store::~Store() { SetFiguresSource(*this, nullptr); }
+Store::~Store() {
+  SetFiguresSource(*this, nullptr);
+  // Damage to a table costs what it hits, and damage to the log all that follows.
+  if (!database_->read_only && database_->CheckRoom(0).ok())
+    database_->db->Flush({}, {database_->payloads.get(), database_->records.get()}).PermitUncheckedError();
+}
 
 absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& directory, bool create) {
   auto database = std::make_unique<Database>();
@@ -220,16 +235,7 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   payloads.compaction_filter_factory = SweepFilters(database->sweeper);
   const std::vector<rocksdb::ColumnFamilyDescriptor> families = {{rocksdb::kDefaultColumnFamilyName, records},
                                                                  {kPayloadFamily, payloads}};
-
-  std::vector<rocksdb::ColumnFamilyHandle*> handles;
-  rocksdb::DB* db = nullptr;
-  database->read_only = !create && !os::CheckWritable(directory).ok();
-  VIC_RETURN_IF_ERROR(Check(
-      database->read_only ? rocksdb::DB::OpenForReadOnly(options, directory.string(), families, &handles, &db)
-                          : rocksdb::DB::Open(options, directory.string(), families, &handles, &db)));
-  database->db.reset(db);
-  database->records.reset(handles[0]);
-  database->payloads.reset(handles[1]);
+  VIC_RETURN_IF_ERROR(OpenDatabase(options, families, *database));
   return std::unique_ptr<Store>(new Store(std::move(database)));
 }
 

@@ -119,6 +119,10 @@ class Store {
   // Reads all records and the pack, and compares their checksums. Payloads that are in use are checked when
   // they are read, and the others do not matter.
   absl::Status VerifyTables() const;
+  // The same for every block of the database's own tables, in use or not.
+  absl::Status VerifyFiles() const;
+  // DataLoss if it was ever opened without the part of a log that was damaged, until the user clears that.
+  absl::Status CheckLog() const;
   // Gives the files of a database that has all that was written before the call, in pieces, until `take`
   // fails. The first piece of each has its name. `share` of all the bytes has been given by then. It holds
   // `writers` only while it lists them, so that no import takes effect without its tables.

@@ -199,14 +199,15 @@ absl::Status Writer::Run(Request& request) {
   v1::Attempt attempt;
   attempt.set_writer(host_.writer);
   attempt.set_number(request.id);
+  bool refused = false;
   for (milliseconds retry = kFirstRetry;; retry = std::min(2 * retry, kLastRetry)) {
     if (const std::shared_ptr<EditClient> daemon = Connect()) {
       // Moves that a dead daemon lost must be made again before an edit changes their objects.
       absl::Status status = sender_.Send(*daemon, overlay_, request.moves);
       if (status.ok() && request.job) status = request.job({*daemon, attempt, overlay_, request, sender_});
-      // A daemon that has just started may not have left its new token yet.
-      if (!absl::IsUnavailable(status) && !(absl::IsUnauthenticated(status) && host_.token.empty()))
-        return status;
+      // The token may have been read just before a new daemon left its own.
+      const bool stale_token = absl::IsUnauthenticated(status) && !std::exchange(refused, true);
+      if (!absl::IsUnavailable(status) && !stale_token) return status;
     }
     std::unique_lock lock(mutex_);
     const std::shared_ptr<EditClient> lost = std::exchange(daemon_, nullptr);

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import vicinity
-from harness import Daemon, fetch
+from harness import Daemon, eventually, fetch
 from rig import NOBODY, Service, ask, import_heights, look, noise, refusal, run
 
 
@@ -60,13 +60,17 @@ def test_tcp_needs_the_token_which_shows_nowhere(site, runtime):
     for wrong in (token[:-1], token + "0", "x" + token[1:]):
         environment = stranger(site, VICINITY_TOKEN=wrong)
         assert "not the one" in refusal("--address", address, "status", env=environment)
-    for environment in (os.environ, stranger(site, VICINITY_TOKEN=token),
-                        stranger(site, VICINITY_TOKEN_FILE=str(file))):
+    assert list(runtime.glob("*.token")) == []
+    for environment in (stranger(site, VICINITY_TOKEN=token), stranger(site, VICINITY_TOKEN_FILE=str(file))):
         assert ask("--address", address, "info", env=environment)["terrain"]["width"] == 257
 
     with vicinity.connect(address=address, token="not-the-right-token") as game:
         with pytest.raises(vicinity.RefusedError, match="not the one"):
             game.settle()
+    with vicinity.connect(address=address) as game:
+        request = game.submit(vicinity.Edit().write_heights(9, 9, [[-4]]))
+        eventually(lambda: game.poll() is not None and request.done)
+        assert "needs its token" in str(request.error)
     with vicinity.connect(address=address, token=token) as game:
         game.submit(vicinity.Edit().write_heights(9, 9, [[-5]])).wait()
         look(game)
@@ -76,7 +80,6 @@ def test_tcp_needs_the_token_which_shows_nowhere(site, runtime):
     shown = [(process / "cmdline").read_text(), fetch(daemon.url), run("-w", site.world, "status").stdout,
              daemon.stop()]
     assert not any(token[:-1] in text for text in shown)
-    assert list(runtime.glob("*.token")) == []
 
 
 def test_a_game_follows_a_daemon_that_restarts_with_a_new_token(site, runtime):
@@ -86,6 +89,7 @@ def test_a_game_follows_a_daemon_that_restarts_with_a_new_token(site, runtime):
         game.submit(vicinity.Edit().write_heights(9, 9, [[-5]])).wait()
         token = next(runtime.glob("*.token")).read_text()
         daemon.stop()
+        assert list(runtime.glob("*.token")) == []
         Daemon(site, "--listen", address)
         game.submit(vicinity.Edit().write_heights(10, 9, [[-6]])).wait()
         assert next(runtime.glob("*.token")).read_text() != token

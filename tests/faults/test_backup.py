@@ -68,6 +68,12 @@ def test_it_replaces_a_world_only_if_forced_and_unused(site):
     with vicinity.connect(site.world) as game:
         game.settle()
         assert "in use" in refusal("-w", site.world, "restore", backup, "--force")
+    importer = start(site, [BUILD / "bin/vicinity", "-w", site.world, "import", "objects", "-"],
+                     stdin=subprocess.PIPE)
+    importer.stdin.write(b"".join(b'{"id": "%d", "x": 0, "y": 0, "z": 0}\n' % n for n in range(200_000)))
+    assert "in use" in refusal("-w", site.world, "restore", backup, "--force")
+    importer.stdin.close()
+    assert importer.wait() == 0
     site.cli("stop")
     service = Service(site)
     assert "in use" in refusal("-w", site.world, "restore", backup, "--force")

@@ -8,7 +8,7 @@ import pytest
 
 import vicinity
 from harness import build_world
-from rig import ask, content, flip, import_heights, look, noise, other_world, refusal, run, tables
+from rig import Service, ask, content, flip, import_heights, look, noise, other_world, refusal, run, tables
 
 
 def problems(world, *options):
@@ -59,10 +59,53 @@ def test_it_names_the_region_that_a_game_cannot_load_and_an_import_mends_it(site
     found = problems(copy, "--repair")
     assert len(names) == 1 and [(each["subject"], each["repairable"]) for each in found] == [(*names, False)]
     assert "restore a backup" in refusal("-w", copy, "check")
+    assert "keep your older backups" in run("-w", copy, "backup", site.folder / "backup").stderr
     assert "not packed" in refusal("-w", copy, "pack", site.folder / "pack")
     import_heights(site, noise(1), world=copy)
     assert problems(copy) == []
     assert content(copy) == content(site.world)
+
+
+def test_coarser_ground_stays_where_an_overlay_has_edited_a_damaged_region(site):
+    import_heights(site, noise(1))
+    copy, names = damaged_copy(site, lambda name: name.startswith("region 0/"))
+    x, z = (64 * int(index) + 32 for index in min(names).split("/")[1:])
+    # The edit is made on a sound world, and brought over before anything is derived from it.
+    with vicinity.connect(site.world, overlay="save") as game:
+        game.submit(vicinity.Edit().write_heights(x + 1, z + 1, [[-5]])).wait()
+    site.cli("overlay", "export", "save", site.folder / "save")
+    ask("-w", copy, "overlay", "import", "save", site.folder / "save")
+    with vicinity.connect(copy, overlay="save") as game:
+        assert failing(game) == names
+        assert (game.ground(x, z).level, game.ground(x, z).height) == (1, noise(1)[z, x])
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_damaged_log_is_reported_and_a_clean_stop_leaves_none(site, killed):
+    service = Service(site)
+    with vicinity.connect(address=service.address, overlay="save") as game:
+        for number in range(50):
+            game.submit(vicinity.Edit().put_object(vicinity.Object(f"crate {number}"))).wait()
+    service.kill() if killed else service.stop()
+    logs = [log for log in (site.world / "db").glob("*.log") if log.stat().st_size]
+    assert bool(logs) == killed
+    for log in logs:
+        flip(log, 0.5)
+        for _ in range(2):
+            assert ["log was damaged" in each["message"] for each in problems(site.world)] == [True]
+            site.cli("stop")
+        assert (site.world / "db/damaged-log" / log.name).exists()
+        shutil.rmtree(site.world / "db/damaged-log")
+    assert (site.cli("check")["objects"] < 50) == killed
+
+
+def test_a_world_that_does_not_open_names_the_remedy(site):
+    import_heights(site, noise(1))
+    site.cli("stop")
+    for file in (tables(site.world, "payloads")[0], site.world / "db/CURRENT"):
+        file.unlink()
+        assert "damaged or missing. Restore a backup" in refusal("-w", site.world, "check")
+    assert not (site.world / "db/damaged-log").exists()
 
 
 def test_a_repair_rebuilds_a_coarse_region_and_a_running_game_gets_it(site):
@@ -111,6 +154,24 @@ def test_a_collection_passes_over_a_damaged_payload_and_edits_go_on(site):
     with vicinity.connect(copy, overlay="save") as game:
         game.submit(vicinity.Edit().write_heights(8, 8, [[-5]])).wait()
     assert problems(copy) == []
+
+
+def test_a_damaged_table_hides_nothing_that_an_older_one_has(site):
+    # The newer table's few blocks span all hashes, and its Bloom filter lets some of the others through.
+    heights = noise(1, 2049)
+    for _ in range(2):
+        heights.tofile(site.folder / "heights.r32")
+        site.cli("import", "terrain", site.folder / "heights.r32", "--region-size", 32)
+        heights[1:200:32, 1:200:32] += 1
+    site.cli("stop")
+    newer = tables(site.world, "payloads")[-1]
+    whole = bytearray(newer.read_bytes())
+    payloads = slice(0, len(whole) * 9 // 10, 1000)
+    whole[payloads] = bytes(byte ^ 0xFF for byte in whole[payloads])
+    newer.write_bytes(whole)
+    changed = {f"region 0/{x}/{z}" for x in range(7) for z in range(7)}
+    finest = {each["subject"] for each in problems(site.world) if each["subject"].startswith("region 0/")}
+    assert finest and finest <= changed
 
 
 @pytest.mark.parametrize("packed", [False, True])

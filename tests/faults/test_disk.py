@@ -1,5 +1,8 @@
 """A world that cannot be written."""
 
+import contextlib
+import subprocess
+
 import pytest
 
 import vicinity
@@ -52,3 +55,40 @@ def test_edits_fail_while_it_is_read_only_and_work_again_afterwards(site, databa
         game.settle()
         assert game.ground(9, 9).height == -8
     service.stop()
+
+
+@pytest.fixture
+def small_disk(site):
+    disk = site.folder / "disk"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=8m", "none", disk]).returncode != 0:
+        pytest.skip("Mounting needs root.")
+    site.callback(subprocess.run, ["umount", disk], check=True)
+    site.callback(site.cli, "stop")
+    site.world = disk / "world"
+    return disk
+
+
+def fill(disk):
+    with contextlib.suppress(OSError), (disk / "ballast").open("ab", buffering=0) as ballast:
+        while ballast.write(bytes(4096)):
+            pass
+
+
+def test_a_full_disk_fails_edits_and_still_streams_opens_and_is_backed_up(site, small_disk, database):
+    for restart in (False, True):
+        site.cli("stop" if restart else "info")
+        fill(small_disk)
+        with vicinity.connect(site.world, overlay="save") as game:
+            look(game)
+            with pytest.raises(vicinity.DiskFullError, match="disk is full"):
+                dig(game, -6)
+            assert game.ground(9, 9).height == -5
+        assert "disk is full" in refusal("-w", site.world, "overlay", "copy", "save", "other")
+        assert site.cli("check")["ok"]
+        site.cli("backup", site.folder / f"backup {restart}")
+        (small_disk / "ballast").unlink()
+        if restart:
+            site.cli("stop")
+        with vicinity.connect(site.world, overlay="save") as game:
+            dig(game, -5)

@@ -118,9 +118,20 @@ def test_a_running_game_keeps_its_pack_and_a_second_one_is_told(site, pack, save
         dig(game, 100, 100, 3)
         look(game)
         assert [game.ground(x, 100).height for x in (100, 101)] == [3, GROUND]
-        assert "Close the games that use it first" in refusal("-w", saves, "--base", pack, "info")
+        assert "Close the games and commands that use it first" in refusal("-w", saves, "--base", pack, "info")
     Service(site, world=other_world(site, "served"))
     assert "without a pack" in refusal("-w", site.folder / "served", "--base", pack, "info")
+
+
+def test_a_pack_that_is_moved_or_copied_again_is_not_mistaken_for_the_open_one(site, pack, saves):
+    identity = ask("-w", saves, "--base", pack, "status")["pack_id"]
+    assert f"end {identity}" in (pack / "VICINITY-PACK").read_text()
+    moved = pack.rename(site.folder / "moved")
+    shutil.copytree(moved, pack)
+    assert "moved or replaced" in refusal("-w", saves, "check")
+    assert ask("-w", saves, "--base", moved, "check")["ok"]
+    ask("-w", saves, "stop")
+    assert ask("-w", saves, "status")["pack"] == str(moved)
 
 
 def test_nothing_changes_the_base(site, pack, saves):

@@ -131,7 +131,7 @@ TEST_F(AreaEdits, FrequentMovesAreInWorldCoordinatesAndAreStored) {
   game_->client->MoveObject(ObjectId("house/chair"), {3, 0, -52});
   ASSERT_EQ(game_->Finish(game_->client->Flush()), "");
   EXPECT_THAT(game_->Find("house/chair"), IsAt(3, 0, -52));
-  EXPECT_EQ(game_->client->Area(*game_->client->FindArea(AreaId("house"))).modified, 1U);
+  EXPECT_EQ(game_->client->Area(game_->client->FindArea(AreaId("house")).value()).modified, 1U);
   world_.KillDaemon();
   AreaGame other(world_, {.overlay = "save"});
   other.Go({0, 5, -50});

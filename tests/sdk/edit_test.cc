@@ -165,7 +165,7 @@ TEST_F(EditTest, TheTerrainGrowsAndShrinksAroundWhatIsResident) {
   EXPECT_TRUE(viewer.ready());
   // The new top level knows of the regions that were there before it.
   std::vector<Patch> uncovered;
-  game.client->Uncovered(*game.client->FindRegion({3, 0, 0}), uncovered);
+  game.client->Uncovered(game.client->FindRegion({3, 0, 0}).value(), uncovered);
   EXPECT_EQ(uncovered.size(), 2U);
 
   game.client->DiscardOverlay(nullptr);

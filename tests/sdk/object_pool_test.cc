@@ -166,7 +166,7 @@ TEST_F(ObjectPool, AfterAReconnectOnlyTheDifferenceComes) {
               UnorderedElementsAre("move moved", "update changed", "unload removed", "unload untagged"));
   EXPECT_EQ(game.objects.HeldBy(stays.handle()), (Names{"anchor", "changed", "claimed", "moved", "still"}));
   std::vector<vic_viewer> holders;
-  game.client->Holders(*game.client->FindObject(ObjectId("still")), holders);
+  game.client->Holders(game.client->FindObject(ObjectId("still")).value(), holders);
   EXPECT_TRUE(holders.size() == 1 && stays.Is(holders[0]));
 }
 

@@ -195,7 +195,7 @@ TEST_F(ObjectRules, AnObjectLoadsOnceAndStaysUntilItsLastReasonGoes) {
   game.client->Claim(ObjectId("well"));
   game.Settle();
   std::vector<vic_viewer> holders;
-  ASSERT_TRUE(game.client->Holders(*game.client->FindObject(ObjectId("well")), holders).ok());
+  ASSERT_TRUE(game.client->Holders(game.client->FindObject(ObjectId("well")).value(), holders).ok());
   EXPECT_EQ(holders.size(), 2U);
 
   first.MoveTo(kAfar);
@@ -356,7 +356,7 @@ TEST_F(ObjectRules, AClientWithoutHoldersGetsNoEnterOrLeave) {
   const Viewer viewer = game.Place({}, {});
   EXPECT_THAT(game.objects.Log(), ElementsAre("load well", "show well"));
   std::vector<vic_viewer> holders;
-  EXPECT_EQ(game.client->Holders(*game.client->FindObject(ObjectId("well")), holders).code,
+  EXPECT_EQ(game.client->Holders(game.client->FindObject(ObjectId("well")).value(), holders).code,
             VIC_ERROR_REFUSED);
 }
 

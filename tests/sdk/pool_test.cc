@@ -131,7 +131,7 @@ TEST_F(PoolTest, ARetiredBufferStaysIntactForTheStatedPolls) {
   Game game(world, {.settings = {.region_slots = 1}, .retire_polls = 5});
   Viewer viewer = game.Place({.distance = 0, .hysteresis = 0, .levels = 1}, Middle(1, 1));
   const std::span<const float> old = game.At({0, 1, 1}).heights();
-  const vic_item handle = *game.client->FindRegion({0, 1, 1});
+  const vic_item handle = game.client->FindRegion({0, 1, 1}).value();
   viewer.MoveTo(Middle(9, 9));
   game.PollUntil([&] { return game.resident().empty(); });
   for (int poll = 0; poll < 5; ++poll) {

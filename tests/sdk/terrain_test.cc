@@ -175,7 +175,7 @@ TEST(Terrain, UncoveredPatchesTileTheGroundExactlyOnceInEveryFrame) {
     std::vector<int> drawn(256);
     for (const RegionId& id : game.resident()) {
       const Region region = game.At(id);
-      game.client->Uncovered(*game.client->FindRegion(region.id), patches);
+      game.client->Uncovered(game.client->FindRegion(region.id).value(), patches);
       for (const Patch& patch : patches) {
         const auto x = static_cast<int>((region.start_x + patch.x * region.spacing_x) / 32);
         const auto z = static_cast<int>((region.start_z + patch.z * region.spacing_z) / 32);

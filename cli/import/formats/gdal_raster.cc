@@ -10,6 +10,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "cli/import/formats/gdal_file.h"
 #include "cli/import/formats/png_byte_order.h"
@@ -93,8 +94,9 @@ class GdalRaster final : public Raster {
     swapped_ = IsReadByteSwapped(path_, dataset_.get());
     info_.is_signed = signed_bytes_ || GDALDataTypeIsSigned(type) != 0;
     if (GDALDataTypeIsInteger(type) != 0) {
-      const int declared = std::atoi(Structure(band_, "NBITS").c_str());
-      info_.integer_bits = declared > 0 ? declared : GDALGetDataTypeSizeBits(type);
+      int declared = 0;
+      const bool has_bits = absl::SimpleAtoi(Structure(band_, "NBITS"), &declared) && declared > 0;
+      info_.integer_bits = has_bits ? declared : GDALGetDataTypeSizeBits(type);
     }
     // Web tiles that were merged or reprojected do not always say that their bands are colours.
     const bool colour = GDALGetRasterColorInterpretation(band_) == GCI_RedBand || type == GDT_Byte;
