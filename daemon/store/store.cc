@@ -56,6 +56,11 @@ absl::StatusOr<std::optional<std::string>> Get(const Database& database, const r
   return value;
 }
 
+absl::Status Damaged(const ContentHash& hash) {
+  return Counted(StoreAccess::kRead,
+                 absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged.")));
+}
+
 absl::StatusOr<std::optional<std::string>> FindOwnPayload(const Database& database, const ContentHash& hash) {
   rocksdb::ReadOptions options;
   // The daemon has a cache of its own. The content hash is no reason to skip checksums: RocksDB aborts on a
@@ -67,7 +72,8 @@ absl::StatusOr<std::optional<std::string>> FindOwnPayload(const Database& databa
   if (status.IsCorruption()) {
     std::optional<std::string> copy = FindInAnyTable(database, hash);
     if (!copy && database.pack != nullptr) copy = database.pack->GetPayload(hash).value_or(std::nullopt);
-    if (copy) return copy;
+    if (!copy) return Damaged(hash);
+    return copy;
   }
   VIC_RETURN_IF_ERROR(CheckRead(status));
   return bytes;
@@ -81,8 +87,7 @@ absl::StatusOr<std::optional<std::string>> FindPayload(const Database& database,
   if (!bytes) return std::nullopt;
   CountStoreRead(bytes->size());
   if (HashContent(*bytes) == hash) return bytes;
-  return Counted(StoreAccess::kRead,
-                 absl::DataLossError(absl::StrCat("Payload ", ToHex(hash), " is damaged.")));
+  return Damaged(hash);
 }
 
 // The least key that sorts after all that start with `prefix`.

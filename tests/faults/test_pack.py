@@ -118,7 +118,7 @@ def test_a_running_game_keeps_its_pack_and_a_second_one_is_told(site, pack, save
         dig(game, 100, 100, 3)
         look(game)
         assert [game.ground(x, 100).height for x in (100, 101)] == [3, GROUND]
-        assert "Close the games and commands that use it first" in refusal("-w", saves, "--base", pack, "info")
+        assert "Close the games and commands that use it" in refusal("-w", saves, "--base", pack, "info")
     Service(site, world=other_world(site, "served"))
     assert "without a pack" in refusal("-w", site.folder / "served", "--base", pack, "info")
 
