@@ -30,8 +30,7 @@ add_link_options(LINKER:--as-needed)
 if(VICINITY_SANITIZE)
   add_compile_options(-fsanitize=${VICINITY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # A shared runtime also serves the SDK in a program that was built without one, such as Python.
-  add_link_options(-fsanitize=${VICINITY_SANITIZE} $<$<CXX_COMPILER_ID:Clang>:-shared-libsan>
-    $<$<CXX_COMPILER_ID:Clang>:-frtlib-add-rpath>)
+  add_link_options(-fsanitize=${VICINITY_SANITIZE} $<$<CXX_COMPILER_ID:Clang>:-shared-libsan>)
 endif()
 
 find_package(Threads REQUIRED)

@@ -64,7 +64,8 @@ std::optional<StripShape> ReadStripShape(std::string_view encoded) {
   if (encoded.size() < sizeof(header)) return std::nullopt;
   std::memcpy(&header, encoded.data(), sizeof(header));
   if (header.filter > Filter::kRowDelta || !std::has_single_bit(header.sample_bytes) ||
-      header.sample_bytes > 4 || header.width > kMaxRegionSize + 1 || header.rows > kStripRows + 1) {
+      header.sample_bytes > 4 || header.width > kMaxRegionSize + 1 || header.rows > kStripRows + 1 ||
+      header.width == 0 || header.rows == 0) {
     return std::nullopt;
   }
   return StripShape{header.width, header.rows, header.sample_bytes};

@@ -148,6 +148,13 @@ class Sink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> 
   uint64_t flushes_done_ = 0;
 };
 
+std::shared_ptr<spdlog::details::thread_pool> StartQueue(const std::shared_ptr<Sink>& sink) {
+  return std::make_shared<spdlog::details::thread_pool>(kQueueLines, 1, [sink] {
+    os::NameThread("log");
+    sink->AwaitOpen();
+  });
+}
+
 // A reader that stalls must cost old lines, and never the time of the thread that logs.
 struct Output {
   void Write(const std::string& line) {
@@ -159,11 +166,7 @@ struct Output {
 
   const LogFormat format;
   const std::shared_ptr<Sink> sink = std::make_shared<Sink>();
-  const std::shared_ptr<spdlog::details::thread_pool> queue =
-      std::make_shared<spdlog::details::thread_pool>(kQueueLines, 1, [own = sink] {
-        os::NameThread("log");
-        own->AwaitOpen();
-      });
+  const std::shared_ptr<spdlog::details::thread_pool> queue = StartQueue(sink);
   const std::shared_ptr<spdlog::async_logger> logger =
       std::make_shared<spdlog::async_logger>("", sink, queue, spdlog::async_overflow_policy::overrun_oldest);
   std::mutex mutex;

@@ -80,5 +80,11 @@ TEST(StripCodec, RefusesATruncatedStripAndOneOfAnotherShape) {
 
 TEST(ContentHash, IsCanonicalXxh3) { EXPECT_EQ(ToHex(HashContent("")), "99aa06d3014798d86001c324468d497f"); }
 
+TEST(StripShape, OneWithoutSamplesIsRefused) {
+  EXPECT_TRUE(ReadStripShape({"\1\2\1\0\1\0", 6}).has_value());
+  EXPECT_FALSE(ReadStripShape({"\1\2\0\0\1\0", 6}).has_value());
+  EXPECT_FALSE(ReadStripShape({"\1\2\1\0\0\0", 6}).has_value());
+}
+
 }  // namespace
 }  // namespace vicinity
