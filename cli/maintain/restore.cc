@@ -78,9 +78,8 @@ absl::Status Install(const fs::path& backup, const FileSet& set, const fs::path&
   VIC_RETURN_IF_ERROR(CopyChecked(backup, set, writer));
   VIC_RETURN_IF_ERROR(replaces ? os::SwapFolders(writer.folder(), database)
                                : os::RenameDurably(writer.folder(), database));
-  VIC_RETURN_IF_ERROR(vacant ? FinishWorld(world) : ReplaceMarker(world, set.format));
-  fs::remove_all(writer.folder(), ignored);
-  return absl::OkStatus();
+  // The writer deletes its folder, which has the old database by now.
+  return vacant ? FinishWorld(world) : ReplaceMarker(world, set.format);
 }
 
 }  // namespace

@@ -32,8 +32,8 @@ absl::Status Store::CheckLog() const {
     return absl::OkStatus();
   return absl::DataLossError(
       "Its log was damaged, so edits that came after the damage are lost. After a power cut, those may all "
-      "be "
-      "unacknowledged ones. Restore a backup, or delete db/damaged-log in the world to accept it as it is.");
+      "be unacknowledged ones. Restore a backup, or delete db/damaged-log in the world to accept it as it "
+      "is.");
 }
 
 absl::Status Store::CopyFiles(

@@ -59,13 +59,13 @@ absl::StatusOr<std::unique_ptr<rocksdb::SstFileReader>> OpenTable(const Database
   return table;
 }
 
-// Empty if it is not there, or damaged.
-absl::StatusOr<std::optional<std::string>> Find(rocksdb::SstFileReader& table, const ContentHash& hash) {
+// Empty if it is not there, or cannot be read.
+std::optional<std::string> Find(rocksdb::SstFileReader& table, const ContentHash& hash) {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> found(table.NewIterator(options));
   found->Seek(AsBytes(hash));
-  if (!found->status().IsCorruption()) VIC_RETURN_IF_ERROR(CheckRead(found->status()));
+  if (!found->status().IsCorruption() && !CheckRead(found->status()).ok()) return std::nullopt;
   if (!found->Valid() || found->key() != AsBytes(hash)) return std::nullopt;
   return found->value().ToString();
 }
@@ -107,7 +107,7 @@ std::optional<std::string> FindInAnyTable(const Database& database, const Conten
   for (const std::string& name : TablesFromOldest(database)) {
     const auto table = OpenTable(database, name);
     if (!table.ok()) continue;
-    if (std::optional<std::string> bytes = Find(**table, hash).value_or(std::nullopt)) return bytes;
+    if (std::optional<std::string> bytes = Find(**table, hash)) return bytes;
   }
   return std::nullopt;
 }

@@ -82,9 +82,10 @@ absl::Status Collector::Run() {
   const auto mark = [&](const Snapshot& snapshot, Store::Marks& marks) -> absl::Status {
     if (store_.pack() == nullptr) VIC_RETURN_IF_ERROR(MarkBase(snapshot, marks, go_on));
     VIC_RETURN_IF_ERROR(MarkOverlays(snapshot, marks, go_on));
+    if (store_.pack() == nullptr) return absl::OkStatus();
     // What the pack has would count as in use here, and hide garbage of that size.
     for (auto& [hash, size] : marks) {
-      if (store_.pack() != nullptr && store_.pack()->GetPayload(hash).value_or(std::nullopt)) size = 0;
+      if (store_.pack()->GetPayload(hash).value_or(std::nullopt)) size = 0;
     }
     return absl::OkStatus();
   };
