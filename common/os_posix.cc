@@ -1,6 +1,5 @@
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -27,6 +26,13 @@
 
 namespace vicinity::os {
 namespace {
+
+// Does nothing in a process with another allocator: the daemon under a sanitizer, or any other program.
+void ControlJemalloc(const char* name, void* value = nullptr, size_t size = 0) {
+  using Control = int(const char*, void*, size_t*, void*, size_t);
+  static auto* const control = reinterpret_cast<Control*>(dlsym(RTLD_DEFAULT, "mallctl"));
+  if (control != nullptr) control(name, nullptr, nullptr, value, size);
+}
 
 namespace fs = std::filesystem;
 
@@ -226,9 +232,9 @@ void PrepareServerProcess() {
   }
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  // Payload buffers would otherwise be unmapped and faulted in again for every region.
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+  // Without its own thread, an idle process would keep what it has freed. A fork ends that thread.
+  bool on = true;
+  ControlJemalloc("background_thread", &on, sizeof(on));
 }
 
 Signal::Signal() {
@@ -260,7 +266,10 @@ uint64_t ResidentMemoryBytes() {
   return resident * sysconf(_SC_PAGESIZE);
 }
 
-void TrimMemory() { malloc_trim(0); }
+void TrimMemory() {
+  ControlJemalloc("thread.tcache.flush");
+  ControlJemalloc("arena.4096.purge");  // The number stands for all.
+}
 
 void NameThread(const char* name) { pthread_setname_np(pthread_self(), name); }
 
