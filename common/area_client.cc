@@ -65,7 +65,9 @@ absl::StatusOr<std::vector<v1::Object>> AreaClient::ReadArea(const std::string& 
 
 absl::StatusOr<WholeAsset> AreaClient::ReadAsset(const ItemKey& key) {
   grpc::ClientContext context;
-  const auto reader = state_->stub->ReadAsset(&context, ToProto(key));
+  v1::ReadAssetRequest request;
+  *request.mutable_asset() = ToProto(key);
+  const auto reader = state_->stub->ReadAsset(&context, request);
   WholeAsset whole;
   for (v1::ReadAssetResponse response; reader->Read(&response);) {
     if (response.has_asset()) whole.asset = response.asset();

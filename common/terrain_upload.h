@@ -25,7 +25,7 @@ enum class RowOrder { kLowZFirst, kHighZFirst };
 
 struct UploadOptions {
   RowOrder order = RowOrder::kLowZFirst;
-  // As in ImportStart.
+  // As in ImportTerrainStart.
   bool force = false;
   std::string source;
   std::optional<v1::Georeference> georeference;

@@ -33,7 +33,7 @@ add_library(vicinity_world STATIC
   store/collect.cc store/figures.cc store/files.cc store/keys.cc store/pack.cc store/pack_writer.cc
   store/payload_cache.cc store/payload_stage.cc store/record_stage.cc store/recovery.cc store/salvage.cc store/store.cc
   world/collector.cc world/derive.cc world/derived_cache.cc world/editor.cc world/edits.cc world/fold.cc
-  world/mount.cc world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
+  world/migration.cc world/mount.cc world/overlay_content.cc world/overlay_record.cc world/patch.cc world/patch_index.cc world/region_intake.cc
   world/region_record.cc world/terrain.cc
   world/terrain_draft.cc world/terrain_import.cc world/terrain_reader.cc world/terrain_view.cc world/upkeep.cc
   world/world.cc)
@@ -50,7 +50,7 @@ add_custom_command(
   DEPENDS ${proto_paths})
 
 add_library(vicinity_server STATIC
-  server/access.cc server/handover.cc server/upload_memory.cc
+  server/access.cc server/call_limits.cc server/handover.cc server/upload_memory.cc
   server/bake_queue.cc server/baker.cc server/commands.cc server/daemon.cc server/edit_service.cc server/inspect_service.cc server/loop.cc
   server/metrics.cc server/object_hub.cc server/prefetcher.cc server/reflection.cc
   server/response_writer.cc server/session.cc server/stream_service.cc server/world_source.cc ${descriptors}.inc)
@@ -60,6 +60,11 @@ target_link_libraries(vicinity_server
 
 add_executable(vicinityd server/main.cc)
 target_link_libraries(vicinityd PRIVATE vicinity_server vicinity_command_line)
+if(NOT VICINITY_SANITIZE)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_sources(vicinityd PRIVATE server/allocator.cc)
+  target_link_libraries(vicinityd PRIVATE PkgConfig::jemalloc)
+endif()
 
 add_subdirectory(inspect)
 add_subdirectory(maintain)

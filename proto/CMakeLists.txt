@@ -8,7 +8,8 @@ target_link_libraries(vicinity_contract
 
 set(services vicinity/v1/stream.proto vicinity/v1/edit.proto vicinity/v1/inspect.proto
   vicinity/v1/maintain.proto vicinity/v1/survey.proto vicinity/v1/trace.proto)
-set(VICINITY_PROTO_FILES vicinity/v1/world.proto vicinity/v1/area.proto vicinity/v1/population.proto ${services})
+set(VICINITY_PROTO_FILES vicinity/v1/world.proto vicinity/v1/area.proto vicinity/v1/population.proto
+  vicinity/v1/work.proto ${services})
 set(VICINITY_PROTO_FILES ${VICINITY_PROTO_FILES} PARENT_SCOPE)
 
 vicinity_proto_library(vicinity_messages MESSAGES ${CMAKE_CURRENT_SOURCE_DIR} ${VICINITY_PROTO_FILES})

@@ -116,7 +116,7 @@ absl::Status Copy(const Globals& globals, const Arguments& arguments) {
   v1::CopyOverlayRequest request;
   request.set_from(arguments.name);
   request.set_to(arguments.other);
-  request.set_replace(arguments.force);
+  request.set_force(arguments.force);
   VIC_RETURN_IF_ERROR(WithEditClient(globals, [&](EditClient& daemon, const v1::Attempt& attempt) {
     *request.mutable_attempt() = attempt;
     return daemon.Copy(request);
@@ -137,7 +137,7 @@ absl::Status Export(const Globals& globals, const Arguments& arguments) {
 absl::Status Import(const Globals& globals, const Arguments& arguments) {
   v1::ImportOverlayStart start;
   start.set_name(arguments.name);
-  start.set_replace(arguments.force);
+  start.set_force(arguments.force);
   v1::ImportOverlayResponse response;
   const auto import = [&](EditClient& daemon, const v1::Attempt& attempt) -> absl::Status {
     *start.mutable_attempt() = attempt;

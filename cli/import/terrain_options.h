@@ -39,7 +39,7 @@ struct TerrainOptions {
   std::vector<LayerFile> layers;
   bool dry_run = false;
   bool force = false;
-  std::string source;  // As in ImportStart.
+  std::string source;  // As in ImportTerrainStart.
 };
 
 // InvalidArgument if a value is out of range or the options contradict each other. Reads no file.

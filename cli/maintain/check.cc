@@ -56,10 +56,7 @@ absl::Status Check(const Globals& globals, bool repair) {
   const uint64_t derived = repair ? 0 : report.repairable_count();
   std::string message = absl::StrCat("The world has ", FormatCount(left, "problem"), ".");
   if (derived > 0) absl::StrAppend(&message, " `check --repair` can rebuild ", derived, ".");
-  const auto in_pack = [](const auto& problem) {
-    return problem.message().starts_with("The pack cannot be read");
-  };
-  if (std::ranges::all_of(report.problems(), in_pack))
+  if (std::ranges::all_of(report.problems(), &v1::CheckReport::Problem::in_pack))
     return absl::DataLossError(message + " Copy the pack again.");
   if (left > derived)
     absl::StrAppend(&message, derived > 0 ? " For the rest, import" : " Import",

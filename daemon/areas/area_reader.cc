@@ -9,6 +9,7 @@
 #include "daemon/areas/asset_table.h"
 #include "daemon/objects/object_record.h"
 #include "daemon/store/keys.h"
+#include "daemon/world/overlay_record.h"
 #include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/convert_object.h"
@@ -102,12 +103,11 @@ class Measurer {
 
 absl::StatusOr<std::multimap<ItemKey, std::string>> ModifiedInAll(const Snapshot& snapshot) {
   std::multimap<ItemKey, std::string> modified;
-  VIC_RETURN_IF_ERROR(snapshot.Scan(OverlayKey(""), [&](std::string_view key, std::string_view) {
-    const std::string overlay(key.substr(OverlayKey("").size()));
+  VIC_ASSIGN_OR_RETURN(const std::vector<std::string> overlays, OverlayNames(snapshot));
+  for (const std::string& overlay : overlays) {
     for (const auto& [area, edit] : LoadAreaEdits(snapshot, overlay).value_or(AreaEdits()))
       modified.emplace(area, overlay);
-    return absl::OkStatus();
-  }));
+  }
   return modified;
 }
 

@@ -4,6 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "daemon/store/keys.h"
+#include "daemon/world/overlay_record.h"
 #include "daemon/world/world.h"
 #include "proto/asset_codec.h"
 #include "proto/convert.h"
@@ -110,11 +111,8 @@ absl::Status SweepAssets(World& world) {
   // An object that has moved keeps its mesh, whatever the base has by the time that it is stored.
   VIC_RETURN_IF_ERROR(world.objects().StoreAllMoves());
   const std::shared_ptr<const Snapshot> snapshot = world.store().TakeSnapshot();
-  std::vector<std::string> overlays = {kBaseOverlay};
-  VIC_RETURN_IF_ERROR(snapshot->Scan(OverlayKey(""), [&](std::string_view key, std::string_view) {
-    overlays.emplace_back(key.substr(OverlayKey("").size()));
-    return absl::OkStatus();
-  }));
+  VIC_ASSIGN_OR_RETURN(std::vector<std::string> overlays, OverlayNames(*snapshot));
+  overlays.emplace_back(kBaseOverlay);
   VIC_ASSIGN_OR_RETURN(const std::shared_ptr<const View> base, world.ViewToRead(kBaseOverlay));
   VIC_ASSIGN_OR_RETURN(const std::vector<ItemKey> unused, UnusedAssets(*snapshot, *base, overlays));
   if (unused.empty()) return absl::OkStatus();

@@ -15,23 +15,27 @@ class TraceService final : public v1::Trace::Service {
 
   grpc::Status Record(grpc::ServerContext* context, const v1::RecordRequest* request,
                       grpc::ServerWriter<v1::RecordResponse>* writer) override {
-    std::shared_ptr<Tap> tap;
-    hooks_.on_loop([&](const StreamService& streams) {
-      streams.ForEachSession([&](uint64_t id, const Session& session) {
-        if (id == request->client()) tap = session.recorder().Attach();
-      });
-    });
-    if (tap == nullptr) return {grpc::NOT_FOUND, absl::StrCat("There is no client ", request->client(), ".")};
-    while (!context->IsCancelled()) {
-      const auto records = tap->Take(std::chrono::milliseconds(100));
-      if (!records.ok())
-        return absl::IsOutOfRange(records.status()) ? grpc::Status::OK : ToGrpc(records.status());
-      for (const v1::RecordResponse& record : *records) writer->Write(record);
-    }
-    return grpc::Status::CANCELLED;
+    return ToGrpc(hooks_.serve(CallKind::kJob, [&] { return Follow(*context, request->client(), *writer); }));
   }
 
  private:
+  absl::Status Follow(const grpc::ServerContext& context, uint64_t client,
+                      grpc::ServerWriter<v1::RecordResponse>& writer) const {
+    std::shared_ptr<Tap> tap;
+    hooks_.on_loop([&](const StreamService& streams) {
+      streams.ForEachSession([&](uint64_t id, const Session& session) {
+        if (id == client) tap = session.recorder().Attach();
+      });
+    });
+    if (tap == nullptr) return absl::NotFoundError(absl::StrCat("There is no client ", client, "."));
+    while (!context.IsCancelled()) {
+      const auto records = tap->Take(std::chrono::milliseconds(100));
+      if (!records.ok()) return absl::IsOutOfRange(records.status()) ? absl::OkStatus() : records.status();
+      for (const v1::RecordResponse& record : *records) writer.Write(record);
+    }
+    return absl::CancelledError();
+  }
+
   const RequestHooks hooks_;
 };
 

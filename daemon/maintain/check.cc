@@ -1,8 +1,8 @@
 #include "daemon/maintain/check.h"
 
 #include "daemon/maintain/findings.h"
-#include "daemon/store/keys.h"
 #include "daemon/store/pack.h"
+#include "daemon/world/overlay_record.h"
 
 namespace vicinity {
 namespace {
@@ -42,12 +42,9 @@ absl::StatusOr<v1::CheckReport> CheckWorld(World& world, bool repair, survey::Pa
   CheckObjects(check, kBaseOverlay);
   findings.Note(moment.base->instances.population->error(), "the population", kBaseOverlay);
 
-  std::vector<std::string> overlays;
-  const auto list = [&](std::string_view key, std::string_view) {
-    overlays.emplace_back(key.substr(OverlayKey("").size()));
-    return absl::OkStatus();
-  };
-  findings.Note(moment.snapshot->Scan(OverlayKey(""), list), "the list of overlays", kBaseOverlay);
+  const absl::StatusOr<std::vector<std::string>> listed = OverlayNames(*moment.snapshot);
+  findings.Note(listed.status(), "the list of overlays", kBaseOverlay);
+  const std::vector<std::string> overlays = listed.value_or(std::vector<std::string>());
   for (size_t i = 0; i < overlays.size() && pace.Check().ok(); ++i) {
     pace.Note("Checking overlays", static_cast<double>(i) / static_cast<double>(overlays.size()));
     CheckOverlay(check, overlays[i]);

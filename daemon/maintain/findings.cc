@@ -1,6 +1,7 @@
 #include "daemon/maintain/findings.h"
 
 #include "absl/strings/str_cat.h"
+#include "daemon/store/pack.h"
 #include "proto/text.h"
 
 namespace vicinity {
@@ -16,6 +17,7 @@ bool Findings::Note(const absl::Status& status, const std::string& subject, cons
   if (status.ok() || absl::IsCancelled(status)) return status.ok();
   v1::CheckReport::Problem problem;
   std::string message(status.message());
+  problem.set_in_pack(status.GetPayload(kPackDamage).has_value());
   problem.set_repairable(repair != nullptr);
   if (repair && repairs_) {
     const absl::Status repaired = repair();

@@ -4,6 +4,7 @@
 #include "common/channel.h"
 #include "daemon/maintain/check.h"
 #include "daemon/maintain/packer.h"
+#include "daemon/server/call_support.h"
 #include "daemon/survey/background.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
@@ -13,11 +14,6 @@ namespace vicinity {
 namespace {
 
 constexpr size_t kPieceBytes = 1 << 20;
-
-template <typename Message>
-absl::Status Send(grpc::ServerWriter<Message>& writer, const Message& message) {
-  return writer.Write(message) ? absl::OkStatus() : absl::CancelledError("The client has gone.");
-}
 
 template <typename Message>
 survey::Pace::Report Reporter(grpc::ServerWriter<Message>& writer) {
@@ -101,8 +97,7 @@ class MaintainService final : public v1::Maintain::Service {
 
  private:
   grpc::Status Serve(const std::function<absl::Status()>& work) const {
-    const std::shared_ptr<void> awake = hooks_.keep_awake();
-    return ToGrpc(survey::InBackground("maintain", work));
+    return ToGrpc(hooks_.serve(CallKind::kJob, [&] { return survey::InBackground("maintain", work); }));
   }
 
   World& world_;

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
 #include "daemon/store/keys.h"
+#include "proto/convert.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {
@@ -22,6 +23,17 @@ std::string PlaceOf(const std::string& overlay, const ItemKey& key, const store:
 // The base counts its objects that are in no area, and an overlay all that it has edited.
 bool Counts(const std::string& overlay, const StoredObject& stored) {
   return overlay == kBaseOverlay ? stored.object && stored.object->area().empty() : stored.entry.has_value();
+}
+
+void TakeNodeOfBase(const ObjectTable& base, const ItemKey& key, v1::Object& object) {
+  const std::optional<v1::Object> under = base.GetObject(key).value_or(std::nullopt);
+  if (!under || !under->has_node() || under->node().SerializeAsString() == object.node().SerializeAsString())
+    return;
+  *object.mutable_node() = under->node();
+  object.mutable_node()->set_imported(true);
+  // Outside an area, its bounds say where it is filed.
+  if (!object.area().empty()) *object.mutable_half_extents() = under->half_extents();
+  Normalise(object);
 }
 
 }  // namespace
@@ -76,14 +88,13 @@ absl::StatusOr<std::optional<v1::Object>> ObjectTable::GetObject(const ItemKey& 
 }
 
 void ObjectTable::Refresh(const ItemKey& key, v1::Object& object) const {
-  if (is_base() || !object.node().imported()) return;
-  const std::optional<v1::Object> under = Base().GetObject(key).value_or(std::nullopt);
-  if (!under || !under->has_node() || under->node().SerializeAsString() == object.node().SerializeAsString())
+  if (is_base()) return;
+  if (object.node().imported()) TakeNodeOfBase(Base(), key, object);
+  // A record that cannot be read is left for the load to report.
+  if (!object.node().has_mesh() ||
+      snapshot_->Get(AssetRecordKey(FromProto(object.node().mesh()))).value_or("").has_value())
     return;
-  *object.mutable_node() = under->node();
-  object.mutable_node()->set_imported(true);
-  // Outside an area, its bounds say where it is filed.
-  if (!object.area().empty()) *object.mutable_half_extents() = under->half_extents();
+  object.mutable_node()->clear_mesh();
   Normalise(object);
 }
 

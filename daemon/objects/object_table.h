@@ -40,7 +40,8 @@ class ObjectTable {
   // Its own, or the base's if it does not mention it.
   absl::StatusOr<std::optional<v1::Object>> GetObject(const ItemKey& key) const;
   // Gives one of an overlay's objects the base's node and bounds, unless its own node has been edited. So a
-  // chair that a save has moved still gets its new mesh. GetObject() and ForEachIn() have done it.
+  // chair that a save has moved still gets its new mesh. A mesh that a patched pack has dropped is left out.
+  // GetObject() and ForEachIn() have done it.
   void Refresh(const ItemKey& key, v1::Object& object) const;
   // Adds those of its objects that depend on `key` directly.
   absl::Status AddDependents(const ItemKey& key, std::vector<ItemKey>& dependents) const;

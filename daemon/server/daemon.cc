@@ -35,6 +35,15 @@ constexpr auto kShutdownGrace = std::chrono::milliseconds(250);
 // Most calls take a thread each. More wait in the client.
 constexpr int kMaxCallsPerConnection = 256;
 
+// gRPC answers pings by itself, so only a process that does not run at all fails to.
+void DropSilentConnections(std::chrono::milliseconds timeout, grpc::ServerBuilder& builder) {
+  if (timeout.count() == 0) return;
+  const int milliseconds = static_cast<int>(timeout.count());
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, milliseconds / 4);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, milliseconds);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+}
+
 // Loop thread only, except where stated.
 class Daemon {
  public:
@@ -72,6 +81,7 @@ class Daemon {
     grpc::ServerBuilder builder;
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, kMaxCallsPerConnection);
+    DropSilentConnections(options_.client_timeout, builder);
     int port = 0;
     const bool tcp = !address_.starts_with("unix:");
     VIC_ASSIGN_OR_RETURN(const std::string token, tcp ? ChooseToken(options_.token_file) : "");
@@ -85,7 +95,8 @@ class Daemon {
     requests_.push_back(MakeSurveyService(services_, Hooks()));
     requests_.push_back(MakeTraceService(Hooks()));
     for (const auto& service : requests_) builder.RegisterService(service.get());
-    streams_ = std::make_unique<StreamService>(services_, options_.max_clients, builder);
+    streams_ =
+        std::make_unique<StreamService>(services_, options_.max_clients, options_.client_timeout, builder);
     {
       using std::filesystem::perms;
       const os::CreationLimit limit(options_.listen_group ? perms::owner_all | perms::group_all
@@ -125,12 +136,15 @@ class Daemon {
         ActivityChanged();
       });
     };
-    return {.keep_awake =
-                [count] {
-                  count(+1);
-                  return std::shared_ptr<void>(nullptr, [count](void*) { count(-1); });
+    return {.serve =
+                [this, count](CallKind kind, absl::FunctionRef<absl::Status()> call) {
+                  return call_limits_.Serve(kind, [&] {
+                    count(+1);
+                    absl::Status status = call();
+                    count(-1);
+                    return status;
+                  });
                 },
-
             .status = [this] { return ReadState().status; },
             .on_loop =
                 [this](absl::FunctionRef<void(StreamService&)> work) {
@@ -245,6 +259,7 @@ class Daemon {
                            metrics_,
                            options_.on_demand,
                            [this] { ActivityChanged(); }};
+  CallLimits call_limits_{options_.max_clients};
   std::atomic<bool> token_known_ = false;  // Read on gRPC's threads.
   std::vector<std::unique_ptr<grpc::Service>> requests_;
   std::unique_ptr<StreamService> streams_;

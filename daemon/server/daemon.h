@@ -19,7 +19,8 @@ struct DaemonOptions {
   bool listen_group = false;
   std::filesystem::path token_file;  // May be empty.
   size_t max_clients = 0;
-  std::string metrics;  // HOST:PORT; may be empty.
+  std::chrono::seconds client_timeout{0};  // 0 is never.
+  std::string metrics;                     // HOST:PORT; may be empty.
   uint64_t cache_bytes = 0;
   uint64_t batch_cache_bytes = 0;
   uint64_t upload_bytes = 0;

@@ -9,6 +9,7 @@
 #include "daemon/instances/population_import.h"
 #include "daemon/monitor/edit_monitor.h"
 #include "daemon/objects/object_import.h"
+#include "daemon/server/call_support.h"
 #include "daemon/server/upload_memory.h"
 #include "daemon/world/editor.h"
 #include "daemon/world/terrain_import.h"
@@ -37,13 +38,6 @@ struct Report {
   std::vector<LogField> results;  // Left out if it fails.
   bool dry_run = false;           // Neither logged nor counted.
 };
-
-template <typename Message>
-std::function<absl::Status(const Message&)> Sender(ServerWriter<Message>& writer) {
-  return [&writer](const Message& message) {
-    return writer.Write(message) ? absl::OkStatus() : absl::CancelledError("The client has gone.");
-  };
-}
 
 absl::Status Import(World& world, ServerContext& context, ServerReader<v1::ImportTerrainRequest>& reader,
                     v1::ImportTerrainResponse& response) {
@@ -134,7 +128,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ImportTerrain(ServerContext* context, ServerReader<v1::ImportTerrainRequest>* reader,
                              v1::ImportTerrainResponse* response) override {
-    return Serve(Operation::kImportTerrain, [&](Report& report) {
+    return Serve(CallKind::kJob, Operation::kImportTerrain, [&](Report& report) {
       absl::Status status = Import(world_, *context, *reader, *response);
       // Games have the new terrain by now. A collection that fails is tried again, and logged, by the upkeep.
       if (status.ok()) world_.collector().Run().IgnoreError();
@@ -146,7 +140,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ImportObjects(ServerContext* context, ServerReader<v1::ImportObjectsRequest>* reader,
                              v1::ImportObjectsResponse* response) override {
-    return Serve(Operation::kImportObjects, [&](Report& report) {
+    return Serve(CallKind::kJob, Operation::kImportObjects, [&](Report& report) {
       absl::Status status = Import(world_, *context, *reader, *response);
       os::TrimMemory();
       report.results = {{"added", response->added()}, {"replaced", response->replaced()}};
@@ -156,7 +150,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ImportAreas(ServerContext* context, ServerReader<v1::ImportAreasRequest>* reader,
                            v1::ImportAreasResponse* response) override {
-    return Serve(Operation::kImportAreas, [&](Report& report) {
+    return Serve(CallKind::kJob, Operation::kImportAreas, [&](Report& report) {
       absl::Status status =
           ImportWithAssets<AreaImport>(world_, *context, *reader, *response, report.dry_run);
       os::TrimMemory();
@@ -169,7 +163,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ImportPopulation(ServerContext* context, ServerReader<v1::ImportPopulationRequest>* reader,
                                 v1::ImportPopulationResponse* response) override {
-    return Serve(Operation::kImportPopulation, [&](Report& report) {
+    return Serve(CallKind::kJob, Operation::kImportPopulation, [&](Report& report) {
       absl::Status status =
           ImportWithAssets<PopulationImport>(world_, *context, *reader, *response, report.dry_run);
       os::TrimMemory();
@@ -179,27 +173,29 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ReadInstances(ServerContext*, const v1::ReadInstancesRequest* request,
                              ServerWriter<v1::ReadInstancesResponse>* writer) override {
-    return Serve([&] { return vicinity::ReadInstances(world_, *request, Sender(*writer)); });
+    return Serve(CallKind::kJob,
+                 [&] { return vicinity::ReadInstances(world_, *request, SendingTo(*writer)); });
   }
 
   grpc::Status ListAreas(ServerContext*, const v1::ListAreasRequest* request,
                          ServerWriter<v1::ListAreasResponse>* writer) override {
-    return Serve([&] { return vicinity::ListAreas(world_, *request, Sender(*writer)); });
+    return Serve(CallKind::kEdit, [&] { return vicinity::ListAreas(world_, *request, SendingTo(*writer)); });
   }
 
   grpc::Status ReadArea(ServerContext*, const v1::ReadAreaRequest* request,
                         ServerWriter<v1::ReadAreaResponse>* writer) override {
-    return Serve([&] { return vicinity::ReadArea(world_, *request, Sender(*writer)); });
+    return Serve(CallKind::kJob, [&] { return vicinity::ReadArea(world_, *request, SendingTo(*writer)); });
   }
 
-  grpc::Status ReadAsset(ServerContext*, const v1::ItemKey* request,
+  grpc::Status ReadAsset(ServerContext*, const v1::ReadAssetRequest* request,
                          ServerWriter<v1::ReadAssetResponse>* writer) override {
-    return Serve([&] { return vicinity::ReadAsset(world_.store(), *request, Sender(*writer)); });
+    return Serve(CallKind::kJob,
+                 [&] { return vicinity::ReadAsset(world_.store(), request->asset(), SendingTo(*writer)); });
   }
 
   grpc::Status MoveObjects(ServerContext*, const v1::MoveObjectsRequest* request,
                            v1::MoveObjectsResponse* response) override {
-    return Serve([&]() -> absl::Status {
+    return Serve(CallKind::kEdit, [&]() -> absl::Status {
       if (request->overlay().empty() || request->overlay() == kBaseOverlay)
         VIC_RETURN_IF_ERROR(world_.store().CheckBaseWritable());
       absl::StatusOr<v1::MoveObjectsResponse> moved = world_.objects().Move(*request);
@@ -211,11 +207,11 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ReadTerrain(ServerContext*, const v1::ReadTerrainRequest* request,
                            ServerWriter<v1::ReadTerrainResponse>* writer) override {
-    return Serve([&] { return vicinity::ReadTerrain(world_, *request, Sender(*writer)); });
+    return Serve(CallKind::kJob, [&] { return vicinity::ReadTerrain(world_, *request, SendingTo(*writer)); });
   }
 
   grpc::Status Apply(ServerContext*, ServerReader<v1::ApplyRequest>* reader, v1::ApplyResponse*) override {
-    return Serve([&]() -> absl::Status {
+    return Serve(CallKind::kEdit, [&]() -> absl::Status {
       UploadMemory::Share memory(uploads_);
       std::vector<v1::ApplyRequest> requests;
       absl::Status status = ReadEdit(*reader, memory, requests);
@@ -228,7 +224,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ListOverlays(ServerContext*, const v1::ListOverlaysRequest* request,
                             v1::ListOverlaysResponse* response) override {
-    return Serve([&]() -> absl::Status {
+    return Serve(CallKind::kEdit, [&]() -> absl::Status {
       VIC_ASSIGN_OR_RETURN(*response, editor_.List(request->scratch()));
       return absl::OkStatus();
     });
@@ -236,12 +232,12 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status OpenOverlay(ServerContext*, const v1::OpenOverlayRequest* request,
                            v1::OpenOverlayResponse*) override {
-    return Serve([&] { return editor_.Open(*request); });
+    return Serve(CallKind::kEdit, [&] { return editor_.Open(*request); });
   }
 
   grpc::Status CommitOverlay(ServerContext* context, const v1::CommitOverlayRequest* request,
                              v1::CommitOverlayResponse* response) override {
-    return Serve(Operation::kCommitOverlay, [&](Report& report) -> absl::Status {
+    return Serve(CallKind::kEdit, Operation::kCommitOverlay, [&](Report& report) -> absl::Status {
       report.subject = {{"overlay", request->name()}};
       VIC_ASSIGN_OR_RETURN(*response, editor_.Commit(*request, [&] { return context->IsCancelled(); }));
       report.results = {{"regions", response->changed_regions()},
@@ -254,7 +250,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status DiscardOverlay(ServerContext*, const v1::DiscardOverlayRequest* request,
                               v1::DiscardOverlayResponse*) override {
-    return Serve(Operation::kDiscardOverlay, [&](Report& report) {
+    return Serve(CallKind::kEdit, Operation::kDiscardOverlay, [&](Report& report) {
       report.subject = {{"overlay", request->name()}};
       return editor_.Discard(*request);
     });
@@ -262,7 +258,7 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status CopyOverlay(ServerContext*, const v1::CopyOverlayRequest* request,
                            v1::CopyOverlayResponse*) override {
-    return Serve(Operation::kCopyOverlay, [&](Report& report) {
+    return Serve(CallKind::kEdit, Operation::kCopyOverlay, [&](Report& report) {
       report.subject = {{"from", request->from()}, {"to", request->to()}};
       return editor_.Copy(*request);
     });
@@ -270,12 +266,12 @@ class EditService final : public v1::Edit::Service {
 
   grpc::Status ExportOverlay(ServerContext*, const v1::ExportOverlayRequest* request,
                              ServerWriter<v1::OverlayPart>* writer) override {
-    return Serve([&] { return editor_.Export(request->name(), Sender(*writer)); });
+    return Serve(CallKind::kEdit, [&] { return editor_.Export(request->name(), SendingTo(*writer)); });
   }
 
   grpc::Status ImportOverlay(ServerContext*, ServerReader<v1::ImportOverlayRequest>* reader,
                              v1::ImportOverlayResponse* response) override {
-    return Serve(Operation::kImportOverlay, [&](Report& report) -> absl::Status {
+    return Serve(CallKind::kEdit, Operation::kImportOverlay, [&](Report& report) -> absl::Status {
       v1::ImportOverlayRequest first;
       if (!reader->Read(&first) || !first.has_start())
         return absl::InvalidArgumentError("An import must begin with `start`.");
@@ -301,17 +297,17 @@ class EditService final : public v1::Edit::Service {
   }
 
   grpc::Status Release(ServerContext*, const v1::ReleaseRequest* request, v1::ReleaseResponse*) override {
-    return Serve([&] { return editor_.Release(*request); });
+    return Serve(CallKind::kEdit, [&] { return editor_.Release(*request); });
   }
 
  private:
-  grpc::Status Serve(absl::FunctionRef<absl::Status()> call) const {
-    const std::shared_ptr<void> awake = hooks_.keep_awake();
-    return ToGrpc(call());
+  grpc::Status Serve(CallKind kind, absl::FunctionRef<absl::Status()> call) const {
+    return ToGrpc(hooks_.serve(kind, call));
   }
 
-  grpc::Status Serve(Operation operation, absl::FunctionRef<absl::Status(Report&)> call) const {
-    return Serve([&] {
+  grpc::Status Serve(CallKind kind, Operation operation,
+                     absl::FunctionRef<absl::Status(Report&)> call) const {
+    return Serve(kind, [&] {
       const Clock::time_point start = Clock::now();
       Report report;
       absl::Status status = call(report);

@@ -19,6 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kOnDemandIdleSeconds = 30;
+constexpr int64_t kClientTimeoutSeconds = 60;
+// The client that started it may be waiting in a debugger, and would lose its transient bytes with the
+// daemon.
+constexpr int64_t kOnDemandClientTimeoutSeconds = 3600;
 
 struct Flags {
   std::string world;
@@ -27,6 +31,7 @@ struct Flags {
   bool listen_group = false;
   std::string token_file;
   int64_t max_clients = 1024;
+  int64_t client_timeout = -1;
   std::string metrics;
   int64_t cache_mib = 32;
   int64_t batch_cache_mib = 128;
@@ -97,6 +102,9 @@ absl::Status Run(const Flags& flags) {
   const double idle_seconds = flags.idle_exit >= 0 ? flags.idle_exit
                               : flags.on_demand    ? kOnDemandIdleSeconds
                                                    : 0;
+  const int64_t timeout_seconds = flags.client_timeout >= 0 ? flags.client_timeout
+                                  : flags.on_demand         ? kOnDemandClientTimeoutSeconds
+                                                            : kClientTimeoutSeconds;
   const DaemonOptions options = {
       .folder = fs::absolute(flags.world),
       .pack = flags.base.empty() ? fs::path() : fs::absolute(flags.base),
@@ -104,6 +112,7 @@ absl::Status Run(const Flags& flags) {
       .listen_group = flags.listen_group,
       .token_file = flags.token_file.empty() ? fs::path() : fs::absolute(flags.token_file),
       .max_clients = static_cast<size_t>(flags.max_clients),
+      .client_timeout = std::chrono::seconds(timeout_seconds),
       .metrics = flags.metrics,
       .cache_bytes = static_cast<uint64_t>(flags.cache_mib) << 20,
       .batch_cache_bytes = static_cast<uint64_t>(flags.batch_cache_mib) << 20,
@@ -150,6 +159,9 @@ int main(int argc, char** argv) {
                  "only this user's clients find.");
   program.Option("--max-clients", "N", flags.max_clients, 1, 65536,
                  "Refuse clients past this many. Default 1024.");
+  program.Option(
+      "--client-timeout", "SECONDS", flags.client_timeout, 0, 1'000'000,
+      "Drop a client that has been frozen for this long; 0 is never. Default 60, or 3600 with --on-demand.");
   program.Option("--metrics", "HOST:PORT", flags.metrics,
                  "Serve Prometheus metrics over HTTP. Port 0 picks a free one.");
   program.Option("--cache", "MIB", flags.cache_mib, 0, 1 << 24,

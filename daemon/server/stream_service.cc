@@ -42,9 +42,12 @@ struct StreamService::State {
   void AcceptNext();
   void AddToRound(uint64_t id);
   void RunRound();
+  // A ping would wait behind the response that such a client has not read.
+  void DropFrozenClients();
 
   const Services& services;
   const size_t max_clients;
+  const std::chrono::seconds timeout;
   size_t clients = 0;
   v1::Stream::WithRawMethod_Open<v1::Stream::Service> service;
   std::unique_ptr<grpc::ServerCompletionQueue> queue;
@@ -53,6 +56,7 @@ struct StreamService::State {
   uint64_t last_id = 0;
   std::set<uint64_t> round;
   Time rested;
+  bool watching = false;  // DropFrozenClients() is due to run.
   bool stopping = false;
 };
 
@@ -81,6 +85,7 @@ class StreamService::Call {
     if (session_) {
       if (std::vector<Payload> response = session_->NextResponse(); !response.empty()) {
         writing_ = true;
+        write_began_ = std::chrono::steady_clock::now();
         ++operations_;
         return stream_.Write(ToByteBuffer(std::move(response)), &on_write_);
       }
@@ -94,9 +99,11 @@ class StreamService::Call {
     stream_.Finish(ToGrpc(outcome_), &on_finish_);
   }
 
-  void Cancel() {
+  bool WritingSince(Time then) const { return session_ && writing_ && write_began_ <= then; }
+
+  void Cancel(const absl::Status& cause) {
     if (!accepted_) return;
-    End(absl::CancelledError());
+    End(cause);
     finished_ = true;
     context_.TryCancel();
     if (operations_ == 0) state_.calls.erase(uint64_t{id_});
@@ -124,6 +131,7 @@ class StreamService::Call {
                        " clients, which is its limit. Raise vicinityd --max-clients.")));
     }
     state_.services.on_clients_changed();
+    if (!state_.watching) state_.DropFrozenClients();
     Read();
   }
 
@@ -182,6 +190,7 @@ class StreamService::Call {
 
   std::optional<Session> session_;
   absl::Status outcome_;
+  Time write_began_;
   int operations_ = 0;
   bool accepted_ = false;
   bool writing_ = false;
@@ -213,8 +222,21 @@ void StreamService::State::RunRound() {
   if (end - start > kLongRound) rested = end + std::min<Time::duration>((end - start) / 2, kLongestRest);
 }
 
-StreamService::StreamService(const Services& services, size_t max_clients, grpc::ServerBuilder& builder)
-    : state_(new State{.services = services, .max_clients = max_clients}) {
+void StreamService::State::DropFrozenClients() {
+  watching = timeout.count() > 0 && clients > 0 && !stopping;
+  if (!watching) return;
+  const Time limit = std::chrono::steady_clock::now() - timeout;
+  for (const auto& [id, call] : calls) {
+    if (!call->WritingSince(limit)) continue;
+    call->Cancel(absl::DeadlineExceededError(
+        absl::StrCat("It has read nothing for ", timeout.count(), " s (vicinityd --client-timeout).")));
+  }
+  services.loop.After(std::chrono::milliseconds(timeout) / 4, [this] { DropFrozenClients(); });
+}
+
+StreamService::StreamService(const Services& services, size_t max_clients, std::chrono::seconds timeout,
+                             grpc::ServerBuilder& builder)
+    : state_(new State{.services = services, .max_clients = max_clients, .timeout = timeout}) {
   builder.RegisterService(&state_->service);
   state_->queue = builder.AddCompletionQueue();
   state_->poller = std::thread([this] {
@@ -236,7 +258,8 @@ void StreamService::Start() { state_->AcceptNext(); }
 
 void StreamService::Stop() {
   state_->stopping = true;
-  for (auto next = state_->calls.begin(); next != state_->calls.end();) (next++)->second->Cancel();
+  for (auto next = state_->calls.begin(); next != state_->calls.end();)
+    (next++)->second->Cancel(absl::CancelledError());
 }
 
 void StreamService::ForEachSession(absl::FunctionRef<void(uint64_t, const Session&)> visit) const {

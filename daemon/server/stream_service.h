@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 
 #include "absl/functional/function_ref.h"
@@ -15,7 +16,9 @@ namespace vicinity {
 // pause. A thread waits on the queue and posts each completion to the loop. Loop thread only.
 class StreamService {
  public:
-  StreamService(const Services& services, size_t max_clients, grpc::ServerBuilder& builder);
+  // A client that leaves a response unread for `timeout` is dropped, unless that is 0.
+  StreamService(const Services& services, size_t max_clients, std::chrono::seconds timeout,
+                grpc::ServerBuilder& builder);
   // The server must have been shut down and the loop must have ended.
   ~StreamService();
 

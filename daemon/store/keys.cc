@@ -128,6 +128,8 @@ std::string WriterKey(std::string_view writer) { return Prefix("", 'w').append(w
 
 std::string MountKey() { return Prefix("", 'b'); }
 
+std::string FormatKey() { return Prefix("", 'f'); }
+
 bool IsPackKey(std::string_view key) {
   constexpr std::string_view kBase = kBaseOverlay;
   return key.size() > kBase.size() && key.starts_with(kBase) && key[kBase.size()] == '\0' &&

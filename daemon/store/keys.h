@@ -55,6 +55,7 @@ std::string InstanceEditKey(std::string_view overlay, uint64_t id);
 std::string OverlayKey(std::string_view overlay);
 std::string WriterKey(std::string_view writer);
 std::string MountKey();
+std::string FormatKey();
 
 // Whether it is one that a pack answers for: any of the base but its caches.
 bool IsPackKey(std::string_view key);

@@ -24,9 +24,10 @@ using Tables = std::vector<Table>;
 
 absl::Status CheckPack(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
-  return Counted(
-      StoreAccess::kRead,
-      absl::DataLossError(absl::StrCat("The pack cannot be read: ", status.ToString(), ". Copy it again.")));
+  absl::Status error =
+      absl::DataLossError(absl::StrCat("The pack cannot be read: ", status.ToString(), ". Copy it again."));
+  error.SetPayload(kPackDamage, {});
+  return Counted(StoreAccess::kRead, error);
 }
 
 // The only one that can have the key, or else the first.

@@ -13,6 +13,9 @@
 
 namespace vicinity {
 
+// The name of an empty payload of each status that reports damage to a pack.
+inline constexpr char kPackDamage[] = "vicinity/pack";
+
 // Keeps every file open, so the folder may be replaced under it. Any thread.
 class Pack {
  public:

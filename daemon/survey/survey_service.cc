@@ -49,8 +49,7 @@ class SurveyService final : public v1::Survey::Service {
 
  private:
   grpc::Status InBackground(const std::function<absl::Status()>& work) const {
-    const auto awake = hooks_.keep_awake();
-    return ToGrpc(survey::InBackground("survey", work));
+    return ToGrpc(hooks_.serve(CallKind::kJob, [&] { return survey::InBackground("survey", work); }));
   }
 
   World& world_;

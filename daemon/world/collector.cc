@@ -2,6 +2,7 @@
 
 #include "daemon/store/keys.h"
 #include "daemon/store/pack.h"
+#include "daemon/world/overlay_record.h"
 #include "daemon/world/region_record.h"
 #include "proto/status_macros.h"
 
@@ -53,10 +54,10 @@ absl::Status MarkOverlays(const Snapshot& snapshot, Store::Marks& marks, GoOn go
     MarkRegion(Parse<store::DerivedRecord>(bytes).value_or(store::DerivedRecord()).region(), marks);
     return go_on();
   };
-  const std::string overlays = OverlayKey("");
-  return snapshot.Scan(overlays, [&](std::string_view key, std::string_view) {
-    return snapshot.Scan(DerivedPrefix(key.substr(overlays.size())), mark_derived);
-  });
+  VIC_ASSIGN_OR_RETURN(const std::vector<std::string> overlays, OverlayNames(snapshot));
+  for (const std::string& overlay : overlays)
+    VIC_RETURN_IF_ERROR(snapshot.Scan(DerivedPrefix(overlay), mark_derived));
+  return absl::OkStatus();
 }
 
 }  // namespace

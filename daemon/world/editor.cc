@@ -291,7 +291,7 @@ absl::Status Editor::Copy(const v1::CopyOverlayRequest& request) {
   return Once(request.attempt(), [&](Transaction& transaction) -> absl::Status {
     VIC_ASSIGN_OR_RETURN(const std::shared_ptr<Overlay> source, Find(request.from()));
     if (request.from() == request.to()) return absl::OkStatus();
-    VIC_RETURN_IF_ERROR(CheckTarget(request.to(), request.replace()));
+    VIC_RETURN_IF_ERROR(CheckTarget(request.to(), request.force()));
     VIC_RETURN_IF_ERROR(world_.objects().StoreMoves(request.from()));
     // The derived records go along, so that a save loads without baking.
     VIC_RETURN_IF_ERROR(source->view()->cache->Save());
@@ -351,7 +351,7 @@ absl::StatusOr<v1::ImportOverlayResponse> Editor::Import(const v1::ImportOverlay
                                                          const OverlayContent& content) {
   const Edits empty = {.overlay = start.name(), .extent = content.extent()};
   const auto import = [&](Transaction& transaction) {
-    VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.replace()));
+    VIC_RETURN_IF_ERROR(CheckTarget(start.name(), start.force()));
     return Replace(start.name(), transaction, [&](Batch& batch) {
       WriteObjectEdits(start.name(), content.objects(), batch);
       for (const v1::AreaEdit& edit : content.areas())

@@ -11,6 +11,16 @@ namespace vicinity {
 
 int64_t UnixSeconds() { return std::chrono::system_clock::to_time_t(std::chrono::system_clock::now()); }
 
+absl::StatusOr<std::vector<std::string>> OverlayNames(const Snapshot& snapshot) {
+  const std::string prefix = OverlayKey("");
+  std::vector<std::string> names;
+  VIC_RETURN_IF_ERROR(snapshot.Scan(prefix, [&](std::string_view key, std::string_view) {
+    names.emplace_back(key.substr(prefix.size()));
+    return absl::OkStatus();
+  }));
+  return names;
+}
+
 absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store,
                                                                       const std::string& name) {
   VIC_ASSIGN_OR_RETURN(const std::optional<std::string> bytes, store.GetRecord(OverlayKey(name)));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "daemon/store/store.h"
 #include "vicinity/store/records.pb.h"
@@ -13,6 +14,8 @@ namespace vicinity {
 // As the times in records count.
 int64_t UnixSeconds();
 
+// Of all that are stored, scratch ones too, in order. The base is not among them.
+absl::StatusOr<std::vector<std::string>> OverlayNames(const Snapshot& snapshot);
 // Empty if the overlay is not stored.
 absl::StatusOr<std::optional<store::OverlayRecord>> ReadOverlayRecord(const Store& store,
                                                                       const std::string& name);

@@ -45,7 +45,7 @@ absl::Status DeleteOtherGenerations(World& world) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<TerrainImport>> TerrainImport::Start(World& world,
-                                                                    const v1::ImportStart& start) {
+                                                                    const v1::ImportTerrainStart& start) {
   VIC_RETURN_IF_ERROR(CheckProtocolVersion(start.protocol_version(), kProtocolVersion));
   store::TerrainRecord record;
   *record.mutable_terrain()->mutable_grid() = start.grid();

@@ -22,7 +22,8 @@ namespace vicinity {
 class TerrainImport {
  public:
   // Aborted if another import is under way.
-  static absl::StatusOr<std::unique_ptr<TerrainImport>> Start(World& world, const v1::ImportStart& start);
+  static absl::StatusOr<std::unique_ptr<TerrainImport>> Start(World& world,
+                                                              const v1::ImportTerrainStart& start);
 
   // As RegionRows in edit.proto describes.
   absl::Status AddSamples(int32_t x, int32_t z, std::string_view samples);

@@ -10,6 +10,7 @@
 #include "daemon/instances/population_import.h"
 #include "daemon/instances/terrain_ground.h"
 #include "daemon/store/keys.h"
+#include "daemon/world/migration.h"
 #include "daemon/world/mount.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
@@ -41,6 +42,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(const std::filesystem::path& 
   // RocksDB deletes files that it does not know, so it must never see another world that takes this one's
   // path.
   VIC_ASSIGN_OR_RETURN(std::unique_ptr<Store> store, Store::Open(lock.path(), create));
+  VIC_RETURN_IF_ERROR(Migrate(folder, *store, /*fresh=*/create));
   if (create) VIC_RETURN_IF_ERROR(FinishWorld(folder));
   VIC_RETURN_IF_ERROR(MountBase(*store, folder, pack));
 

@@ -156,7 +156,7 @@ vic_result vic_copy_overlay(vic_client* client, const char* from, const char* to
       copy.set_from(source.In(call));
       copy.set_to(target.In(call));
       *copy.mutable_attempt() = call.attempt;
-      copy.set_replace((flags & VIC_OVERLAY_FORCE) != 0);
+      copy.set_force((flags & VIC_OVERLAY_FORCE) != 0);
       return call.daemon.Copy(copy);
     });
   });
@@ -177,7 +177,7 @@ vic_result vic_import_overlay(vic_client* client, const char* name, const char* 
         v1::ImportOverlayStart start;
         start.set_name(overlay);
         *start.mutable_attempt() = call.attempt;
-        start.set_replace((flags & VIC_OVERLAY_FORCE) != 0);
+        start.set_force((flags & VIC_OVERLAY_FORCE) != 0);
         return call.daemon.Import(start, file).status();
       });
 }

@@ -4,7 +4,8 @@ vicinity_test(pipeline_test
     sim/model_client.cc sim/model_world.cc sim/object_model.cc sim/object_simulation.cc sim/simulation.cc
   LIBRARIES vicinity_pipeline)
 vicinity_test(world_test
-  SOURCES asset_sweep_test.cc collect_test.cc edit_model.cc edit_model_test.cc editor_test.cc object_fixture.cc
+  SOURCES asset_sweep_test.cc collect_test.cc edit_model.cc edit_model_test.cc editor_test.cc migration_test.cc
+    object_fixture.cc
     object_model_test.cc object_store_test.cc store_moves_test.cc world_fixture.cc world_test.cc
   LIBRARIES vicinity_world)
 

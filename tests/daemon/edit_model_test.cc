@@ -190,7 +190,7 @@ class Play {
                 IsOk());
     v1::ImportOverlayStart start;
     start.set_name("b");
-    start.set_replace(true);
+    start.set_force(true);
     ASSERT_THAT(world_.editor().Import(start, content).status(), IsOk());
   }
 

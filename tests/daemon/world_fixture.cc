@@ -12,7 +12,7 @@ void OpenWorld::Reopen() {
 }
 
 absl::StatusOr<std::unique_ptr<TerrainImport>> OpenWorld::TryStart(const Grid& grid, bool force) {
-  v1::ImportStart start;
+  v1::ImportTerrainStart start;
   start.set_protocol_version(kProtocolVersion);
   start.set_force(force);
   *start.mutable_grid() = ToProto(grid);
@@ -98,7 +98,7 @@ absl::Status OpenWorld::Copy(const std::string& from, const std::string& to, boo
   v1::CopyOverlayRequest request;
   request.set_from(from);
   request.set_to(to);
-  request.set_replace(replace);
+  request.set_force(replace);
   return editor().Copy(request);
 }
 

@@ -7,10 +7,10 @@ import numpy
 import pytest
 
 import vicinity
-from harness import GROUND, build_world
+from harness import GROUND, RECIPE, build_world
 from rig import (Service, ask, content, exported, files, flip, import_heights, look, noise, other_world,
                  refusal, run, unprivileged_service)
-from support import Site
+from support import Site, write_gltf
 
 
 @pytest.fixture
@@ -204,3 +204,27 @@ def test_packing_leaves_other_files_and_a_good_pack_alone(site, pack):
     for folder in (pack, site.folder / "new"):
         assert "nothing to pack" in refusal("-w", empty, "pack", folder)
     assert files(pack) == before and not (site.folder / "new").exists()
+
+
+def test_a_save_loads_without_a_mesh_that_a_patch_has_dropped(site, pack, saves):
+    with vicinity.connect(saves, base=pack, overlay="slot 1") as game:
+        look(game)
+        well = next(each for each in game.objects if each.node and each.node.name == "well")
+        copy = vicinity.Object("second well", position=(130, GROUND, 128), area="town", node=well.node)
+        game.submit(vicinity.Edit().put_object(copy)).wait()
+        game.settle()
+        assert game.object("second well").node.mesh == well.node.mesh
+
+    with Site() as studio:
+        write_gltf(studio.folder / "town.gltf", {"Town": [{"name": "square"}]})
+        (studio.folder / "world.toml").write_text(RECIPE[RECIPE.index("[[area]]"):])
+        studio.cli("apply", studio.folder / "world.toml")
+        studio.cli("pack", site.folder / "patched")
+    with vicinity.connect(saves, base=site.folder / "patched", overlay="slot 1") as game:
+        assert [event for event in look(game) if event.error] == []
+        assert [area.name for area in game.active_areas] == ["town"]
+        assert game.object("second well").node.mesh is None
+    # Going back to the old pack brings it back.
+    with vicinity.connect(saves, base=pack, overlay="slot 1") as game:
+        look(game)
+        assert game.object("second well").node.mesh == well.node.mesh
