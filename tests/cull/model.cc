@@ -182,7 +182,10 @@ void Model::PutAnyBatch(uint32_t slot) {
   for (double& distance : distances) distance = Next(10, 350);
   std::ranges::sort(distances);
   if (Below(6) == 0) distances.back() = INFINITY;
-  auto held = Square(Within(250, 10), Next(10, 160), counts, distances, Below(2) * Below(distances.size()));
+  // Compilers differ in the order in which they evaluate arguments.
+  const uint32_t lod = Below(2) == 0 ? 0 : Below(distances.size());
+  const double side = Next(10, 160);
+  auto held = Square(Within(250, 10), side, counts, distances, lod);
   held->batch.shown = Below(6) != 0 ? 1 : 0;
   if (choice == 2 && !held->things.empty()) {
     held->batch.primitives = meshes_[0]->primitives.data();
@@ -202,7 +205,7 @@ void Model::PutObject(uint32_t slot, const glm::dvec3& position) {
   if (Below(2) == 0) {
     // Sheared, perhaps mirrored, and sometimes flat.
     basis = {glm::vec3(Within(3, 3)), glm::vec3(Within(3, 3)),
-             glm::vec3(Within(3, 3) * (Below(4) == 0 ? 0.0 : 1.0))};
+             glm::vec3(Below(4) == 0 ? glm::dvec3(0) : Within(3, 3))};
     for (int i = 0; i < 9; ++i) object.basis[i] = basis[i / 3][i % 3];
   }
   ASSERT_TRUE(scene.PutObject(slot, object).ok());

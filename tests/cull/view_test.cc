@@ -209,9 +209,8 @@ void Wander(uint64_t seed, Coverage& coverage) {
   double yaw = 0;
   double scale = 1;
   for (int frame = 0; frame < 40; ++frame) {
-    eye = model.Below(20) == 0 ? model.Within(200, 30)
-                               : eye + model.Within(4, 1) * (model.Below(3) == 0 ? 0.0 : 1.0);
-    yaw += model.Next(-1, 1) * (model.Below(6) == 0 ? 3 : 0.1);
+    eye = model.Below(20) == 0 ? model.Within(200, 30) : model.Below(3) == 0 ? eye : eye + model.Within(4, 1);
+    yaw += model.Below(6) == 0 ? model.Next(-3, 3) : model.Next(-0.1, 0.1);
     if (model.Below(15) == 0) scale = model.Next(0.5, 2);
     while (model.Below(2) == 0) model.Change();
     cull::Camera camera = Looking(model.zero, eye, yaw, model.Next(-0.1, 0.1));
@@ -237,7 +236,7 @@ TEST(Culling, EveryModeAgreesWithBruteForceWhileTheSceneChanges) {
 TEST(Culling, EveryInstructionSetAgreesWithBruteForce) {
   ForEachInstructionSet([](uint64_t number) {
     Coverage coverage;
-    Wander(number, coverage);
+    for (uint64_t seed = 2 * number; seed < 2 * number + 2; ++seed) Wander(seed, coverage);
     coverage.Check();
   });
 }

@@ -1,7 +1,7 @@
-add_library(vicinity_fuzz_targets STATIC codec_targets.cc daemon_targets.cc file_targets.cc target.cc)
+add_library(vicinity_fuzz_targets STATIC codec_targets.cc daemon_targets.cc file_targets.cc sdk_targets.cc target.cc)
 target_link_libraries(vicinity_fuzz_targets
   PUBLIC vicinity_test_support
-  PRIVATE vicinity_recipe_steps vicinity_server vicinity_test_files vicinity_trace_player)
+  PRIVATE vicinity_recipe_steps vicinity_sdk vicinity_server vicinity_test_files vicinity_trace_player)
 target_compile_definitions(vicinity_fuzz_targets PRIVATE PROTOC="$<TARGET_FILE:protobuf::protoc>")
 target_compile_options(vicinity_fuzz_targets PRIVATE -O1)
 vicinity_test(fuzz_test SOURCES replay_test.cc LIBRARIES vicinity_fuzz_targets)

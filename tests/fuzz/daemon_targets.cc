@@ -74,7 +74,7 @@ class Stage {
   }
 
   // Sends the command, and reads until the daemon has no more to say.
-  bool Stream(const std::string& overlay, const v1::Command& command) const {
+  bool Stream(const std::string& overlay, const v1::Command& command, std::string* said = nullptr) const {
     grpc::ClientContext context;
     const auto stream = v1::Stream::NewStub(channel_)->Open(&context);
     v1::StreamRequest request;
@@ -83,7 +83,9 @@ class Stage {
     stream->Write(request);
     *request.mutable_command() = command;
     stream->WriteLast(request, {});
-    for (v1::StreamResponse response; stream->Read(&response);) continue;
+    for (v1::StreamResponse response; stream->Read(&response);) {
+      if (said != nullptr) response.AppendToString(said);
+    }
     return stream->Finish().ok();
   }
 
@@ -214,7 +216,7 @@ bool RunOverlayPart(std::string_view input) {
   OverlayContent content;
   v1::ImportOverlayStart start;
   start.set_name(kOverlay);
-  start.set_replace(true);
+  start.set_force(true);
   if (!Parse(input, part) || !content.Add(part).ok() || !Stage::Get().editor().Import(start, content).ok())
     return false;
   Stage::Get().Examine();
@@ -243,6 +245,12 @@ bool RunPopulation(std::string_view input) {
 }
 
 }  // namespace
+
+std::string RecordStream() {
+  std::string said;
+  Require(Stage::Get().Stream("", SeeAll(), &said), "the world does not stream");
+  return said;
+}
 
 Targets DaemonTargets() {
   return {{"command", {CommandSeeds, RunCommand}},

@@ -87,18 +87,28 @@ Seeds Terrain3dSeeds() {
 }
 
 // The first byte of an input chooses among these.
-constexpr std::array kRasterNames = {"map.asc", "map.r16", "map.png", "map.tif"};
+constexpr std::array kRasterNames = {"map.asc", "map.r16",     "map.png",       "map.tif",
+                                     "map.exr", "N44W072.zip", "N44W072.hgt.gz"};
 
 Seeds RasterSeeds() {
   const std::string tiff = test::Save(WriteScratch("seed.tif", ""), test::GeoTiff{.values = {1, 2, 3, 4}});
+  const std::string exr =
+      test::Save(WriteScratch("seed.exr", ""), test::Exr{.channels = {{"Y", {1, 2, 3, 4}}}});
+  const std::string tile(size_t{2} * 1201 * 1201, '\0');
+  const std::string zip = test::SaveZip(WriteScratch("seed.zip", ""), {{"N44W072.hgt", tile}});
+  const std::string gzip = test::SaveGzip(WriteScratch("seed.gz", ""), tile);
   return {"0ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value -9\n1 2.5\n-9 4\n",
           "1" + test::Raw<uint16_t>(test::Rough(3, 3)),
-          "2" + test::Encode(test::Png{.bits = 16, .values = test::Rough(2, 2)}), "3" + ReadWhole(tiff)};
+          "2" + test::Encode(test::Png{.bits = 16, .values = test::Rough(2, 2)}),
+          "3" + ReadWhole(tiff),
+          "4" + ReadWhole(exr),
+          "5" + ReadWhole(zip),
+          "6" + ReadWhole(gzip)};
 }
 
 bool RunRaster(std::string_view input) {
   if (input.empty()) return false;
-  const char* name = kRasterNames[static_cast<uint8_t>(input[0]) % kRasterNames.size()];
+  const char* name = kRasterNames[static_cast<uint8_t>(input[0] - '0') % kRasterNames.size()];
   const auto files = cli::FindRasters(WriteScratch(name, input.substr(1)), {});
   if (!files.ok()) return false;
   const auto raster = files->front().open();

@@ -13,6 +13,7 @@ Targets AllTargets() {
   Targets targets = CodecTargets();
   targets.merge(DaemonTargets());
   targets.merge(FileTargets());
+  targets.merge(SdkTargets());
   return targets;
 }
 

@@ -20,6 +20,10 @@ Targets AllTargets();
 Targets CodecTargets();
 Targets DaemonTargets();
 Targets FileTargets();
+Targets SdkTargets();
+
+// All that a real daemon sends to a viewer in a world with every kind of item, as one StreamResponse.
+std::string RecordStream();
 
 // Aborts unless it holds.
 void Require(bool holds, const std::string& what);
