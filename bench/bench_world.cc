@@ -6,6 +6,7 @@
 #include <set>
 
 #include "bench/daemon_process.h"
+#include "bench/osg_streamer.h"
 #include "bench/region_file.h"
 #include "bench/world_recipe.h"
 #include "common/terrain_upload.h"
@@ -57,7 +58,7 @@ absl::Status Clear(const BenchWorld& world) {
   VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.world()));
   const fs::path zstd = RegionFolder(world.root, Codec::kZstdBlocks);
   const fs::path lz4 = RegionFolder(world.root, Codec::kLz4);
-  for (const fs::path& path : {world.root / kManifest, world.world(), zstd, lz4})
+  for (const fs::path& path : {world.root / kManifest, world.world(), zstd, lz4, OsgFolder(world.root)})
     VIC_RETURN_IF_ERROR(Remove(path));
   VIC_RETURN_IF_ERROR(CreateFolder(zstd));
   return CreateFolder(lz4);
@@ -67,11 +68,6 @@ absl::Status Build(const WorldRecipe& recipe, BenchWorld& world) {
   std::cerr << "Building the 700 world in " << world.root.string() << ". This takes a few minutes, once.\n";
   VIC_RETURN_IF_ERROR(Clear(world));
   VIC_ASSIGN_OR_RETURN(const auto daemon, DaemonProcess::Start(world.world()));
-  const Grid grid = {.region_size = kRegionSize,
-                     .size = {kColumns * kRegionSize + 1, kRows * kRegionSize + 1}};
-  const std::vector<LayerSpec> specs = {{kLayerNames[0], SampleType::kFloat32},
-                                        {kLayerNames[1], SampleType::kUint32},
-                                        {kLayerNames[2], SampleType::kRgba8}};
   std::set<ContentHash> seen;
   world.shared_strips = 0;
   const auto fill = [&](int32_t x, int32_t z, Layers layers) -> absl::StatusOr<bool> {
@@ -80,7 +76,9 @@ absl::Status Build(const WorldRecipe& recipe, BenchWorld& world) {
     VIC_RETURN_IF_ERROR(WriteRegionFiles(world.root, {x, z}, layers));
     return true;
   };
-  VIC_RETURN_IF_ERROR(UploadTerrain(daemon->address(), grid, specs, fill).status());
+  VIC_RETURN_IF_ERROR(
+      UploadTerrain(daemon->address(), WorldRecipe::GridOf(kRegionSize), WorldRecipe::Layers(), fill)
+          .status());
   VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.world()));
   return os::WriteFileDurably(world.root / kManifest,
                               absl::StrCat(recipe.Fingerprint(), " ", world.shared_strips, "\n"));
@@ -88,10 +86,11 @@ absl::Status Build(const WorldRecipe& recipe, BenchWorld& world) {
 
 }  // namespace
 
-absl::StatusOr<BenchWorld> OpenBenchWorld(const fs::path& cache, const fs::path& test_data, bool rebuild) {
-  VIC_ASSIGN_OR_RETURN(const WorldRecipe recipe, WorldRecipe::Load(test_data));
+absl::StatusOr<BenchWorld> OpenBenchWorld(const Workspace& workspace) {
+  VIC_ASSIGN_OR_RETURN(const WorldRecipe recipe, WorldRecipe::Load(workspace.test_data));
   BenchWorld world;
-  world.root = cache / (recipe.generated() ? "700-generated" : "700");
+  world.workspace = workspace;
+  world.root = workspace.cache / (recipe.generated() ? "700-generated" : "700");
   world.generated = recipe.generated();
   VIC_ASSIGN_OR_RETURN(world.lock, ReserveFolder(world.root));
 
@@ -99,7 +98,8 @@ absl::StatusOr<BenchWorld> OpenBenchWorld(const fs::path& cache, const fs::path&
   const absl::StatusOr<FolderState> state = InspectFolder(world.world());
   const bool current = std::ifstream(world.root / kManifest) >> fingerprint >> world.shared_strips &&
                        fingerprint == recipe.Fingerprint() && state.ok() && *state == FolderState::kWorld;
-  VIC_RETURN_IF_ERROR(current && !rebuild ? DaemonProcess::Stop(world.world()) : Build(recipe, world));
+  VIC_RETURN_IF_ERROR(current && !workspace.rebuild ? DaemonProcess::Stop(world.world())
+                                                    : Build(recipe, world));
   return world;
 }
 

@@ -10,7 +10,14 @@
 
 namespace vicinity::bench {
 
+struct Workspace {
+  std::filesystem::path cache;  // For worlds. It may not exist yet.
+  std::filesystem::path test_data;
+  bool rebuild = false;  // Whether to make again those that are there.
+};
+
 struct BenchWorld {
+  Workspace workspace;
   std::filesystem::path root;  // Holds the world, and each codec's region files.
   bool generated = false;      // Whether the real regions were missing.
   int64_t shared_strips = 0;   // Level-0 strips that equal an earlier one, in any layer.
@@ -19,9 +26,8 @@ struct BenchWorld {
   std::filesystem::path world() const { return root / "world"; }
 };
 
-// Builds it under `cache` unless it is there, complete and from the present recipe. Leaves no daemon running.
-absl::StatusOr<BenchWorld> OpenBenchWorld(const std::filesystem::path& cache,
-                                          const std::filesystem::path& test_data, bool rebuild);
+// Builds it unless it is there, complete and from the present recipe. Leaves no daemon running.
+absl::StatusOr<BenchWorld> OpenBenchWorld(const Workspace& workspace);
 
 // The world in a folder of its own, for scenarios that edit it. Deleted on destruction; its daemon must have
 // ended by then.

@@ -31,9 +31,11 @@ absl::StatusOr<Response> Call(const std::string& address,
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<DaemonProcess>> DaemonProcess::Start(const std::filesystem::path& world) {
+absl::StatusOr<std::unique_ptr<DaemonProcess>> DaemonProcess::Start(const std::filesystem::path& world,
+                                                                    const std::filesystem::path& program) {
   VIC_RETURN_IF_ERROR(Stop(world));
-  VIC_ASSIGN_OR_RETURN(const std::string address, FindOrStartDaemon({.world = world, .create = true}));
+  VIC_ASSIGN_OR_RETURN(const std::string address,
+                       FindOrStartDaemon({.world = world, .create = true, .daemon = program}));
   auto daemon = std::make_unique<DaemonProcess>(world, address);
   VIC_ASSIGN_OR_RETURN(const v1::GetStatusResponse status, Call(address, &Stub::GetStatus));
   daemon->pid_ = status.pid();

@@ -13,8 +13,9 @@ namespace vicinity::bench {
 // A vicinityd that has served nobody else. Stopped on destruction.
 class DaemonProcess {
  public:
-  // Creates the world if the folder is vacant.
-  static absl::StatusOr<std::unique_ptr<DaemonProcess>> Start(const std::filesystem::path& world);
+  // Creates the world if the folder is vacant. `program` stands in for vicinityd, unless it is empty.
+  static absl::StatusOr<std::unique_ptr<DaemonProcess>> Start(const std::filesystem::path& world,
+                                                              const std::filesystem::path& program = {});
   // Ends the daemon of `world`, if it has one, and waits until it is gone.
   static absl::Status Stop(const std::filesystem::path& world);
 

@@ -21,13 +21,20 @@ struct Scenario {
   absl::StatusOr<Report> (*run)(const Workspace& workspace) = nullptr;
 };
 
-constexpr std::array<Scenario, 12> kScenarios = {{
+constexpr std::array<Scenario, 18> kScenarios = {{
     {"fill", "from a teleport until all 81 regions are resident", RunFill},
     {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
     {"frame", "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
+    {"pager", "as fill, against OpenSceneGraph's DatabasePager", RunPager},
+    {"memory", "peak memory of game and daemon over a flight, with ground to the world's edges", RunMemory},
     {"edit", "from a 64 x 64 brush until a second client has it", RunEdit},
     {"disk", "the 700 world on disk, pyramid included", RunDisk},
+    {"growth", "the daemon's CPU time for a flight in a world ten times as large", nullptr, RunGrowth},
+    {"footprint", "peak memory of probe and daemon over 11,200 generated regions", nullptr, RunFootprint},
+    {"idle", "the share of a core that the daemon takes while its viewers rest", nullptr, RunIdle},
+    {"cold_start", "from connecting to a world without a daemon until there is ground", nullptr,
+     RunColdStart},
     {"interest", "a tick of 1,000 sensors among 100,000 objects, in process", nullptr, RunInterest},
     {"crowd", "1,000 viewers over 20 clients at 20 Hz, p99 from a move to its events", nullptr, RunCrowd},
     {"paging", "the daemon's peak memory while a viewer flies over 10 million objects", nullptr, RunPaging},
@@ -58,16 +65,14 @@ absl::Status Run(const Arguments& arguments) {
   if (chosen.empty()) chosen.assign(kScenarios.begin(), kScenarios.end());
 
   const Workspace workspace = {EnvironmentOr("VICINITY_BENCH_DIR", VICINITY_DEFAULT_BENCH_DIR),
+                               EnvironmentOr("VICINITY_TEST_DATA", VICINITY_DEFAULT_TEST_DATA),
                                arguments.rebuild};
   std::optional<BenchWorld> the_700;
   for (const Scenario& scenario : chosen) {
     const BenchWorld* world = nullptr;
     if (scenario.run_on_700 != nullptr) {
       if (!the_700) {
-        VIC_ASSIGN_OR_RETURN(
-            the_700,
-            OpenBenchWorld(workspace.cache, EnvironmentOr("VICINITY_TEST_DATA", VICINITY_DEFAULT_TEST_DATA),
-                           workspace.rebuild));
+        VIC_ASSIGN_OR_RETURN(the_700, OpenBenchWorld(workspace));
       }
       world = &*the_700;
       VIC_RETURN_IF_ERROR(ReadThrough(world->root).status());
@@ -88,7 +93,7 @@ std::string Description() {
   }
   return text +
          "\nEnvironment:\n"
-         "  VICINITY_BENCH_DIR  where the worlds are kept, 4 GiB (default: in the build directory)\n"
+         "  VICINITY_BENCH_DIR  where the worlds are kept, 8 GiB (default: in the build directory)\n"
          "  VICINITY_TEST_DATA  holds terrain3d/ with the real regions; without them the world is "
          "generated\n";
 }

@@ -1,10 +1,14 @@
 #include "bench/measure.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <ctime>
 #include <fstream>
+#include <optional>
+#include <sstream>
 #include <string>
 
 namespace vicinity::bench {
@@ -17,6 +21,15 @@ std::vector<double> Sorted(std::vector<double> values) {
   return values;
 }
 
+std::optional<double> ReadMegabytes(uint32_t pid, const char* file, const char* field) {
+  std::ifstream text("/proc/" + std::to_string(pid) + "/" + file);
+  double kibibytes = 0;
+  for (std::string word; text >> word;) {
+    if (word == field && text >> kibibytes) return kibibytes * 1024 / 1e6;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 double CpuMilliseconds(uint32_t pid) {
@@ -27,13 +40,20 @@ double CpuMilliseconds(uint32_t pid) {
   return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
 }
 
-double PeakMegabytes(uint32_t pid) {
-  std::ifstream status("/proc/" + std::to_string(pid) + "/status");
-  double kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024 / 1e6;
+double PeakMegabytes(uint32_t pid) { return ReadMegabytes(pid, "status", "VmHWM:").value_or(NAN); }
+
+double ProportionalMegabytes(uint32_t pid) { return ReadMegabytes(pid, "smaps_rollup", "Pss:").value_or(0); }
+
+void GiveUpSharedCode() {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    if (line.find(" r-xp ") == std::string::npos || line.find('/') == std::string::npos) continue;
+    void* start = nullptr;
+    void* end = nullptr;
+    char dash = 0;
+    std::istringstream(line) >> start >> dash >> end;
+    madvise(start, static_cast<char*>(end) - static_cast<char*>(start), MADV_DONTNEED);
   }
-  return NAN;
 }
 
 double Samples::Median() const {

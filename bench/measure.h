@@ -25,6 +25,13 @@ double CpuMilliseconds(uint32_t pid = 0);
 // process.
 double PeakMegabytes(uint32_t pid);
 
+// A process's proportional set size, in millions of bytes: each page that it shares counts in part. 0 if
+// there is no such process.
+double ProportionalMegabytes(uint32_t pid);
+// Unmaps this process's pages of code until they are next run, so that it takes no share of those in others'
+// proportional sizes.
+void GiveUpSharedCode();
+
 // Repeated measurements of one thing. Every statistic of none is NaN.
 class Samples {
  public:

@@ -46,6 +46,17 @@ absl::Status Build(const ObjectRecipe& recipe, const fs::path& manifest, ObjectW
   for (const fs::path& path : {manifest, world.path}) VIC_RETURN_IF_ERROR(Remove(path));
   VIC_ASSIGN_OR_RETURN(const auto daemon, DaemonProcess::Start(world.path));
   const Clock::time_point start = Clock::now();
+  VIC_RETURN_IF_ERROR(ImportObjects(recipe, daemon->address()));
+  world.import_seconds = MillisecondsSince(start) / 1000;
+  world.import_megabytes = PeakMegabytes(daemon->pid());
+  VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.path));
+  return os::WriteFileDurably(manifest, absl::StrCat(Fingerprint(recipe), " ", world.import_seconds, " ",
+                                                     world.import_megabytes, "\n"));
+}
+
+}  // namespace
+
+absl::Status ImportObjects(const ObjectRecipe& recipe, const std::string& address) {
   int next = 0;
   const auto fill = [&](v1::ImportedObjects& batch) {
     batch.Clear();
@@ -55,17 +66,11 @@ absl::Status Build(const ObjectRecipe& recipe, const fs::path& manifest, ObjectW
     }
     return absl::OkStatus();
   };
-  VIC_ASSIGN_OR_RETURN(const v1::ImportObjectsResponse imported, UploadObjects(daemon->address(), fill));
+  VIC_ASSIGN_OR_RETURN(const v1::ImportObjectsResponse imported, UploadObjects(address, fill));
   if (std::cmp_not_equal(imported.objects(), recipe.count))
     return absl::InternalError(absl::StrCat("The world has ", imported.objects(), " objects."));
-  world.import_seconds = MillisecondsSince(start) / 1000;
-  world.import_megabytes = PeakMegabytes(daemon->pid());
-  VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.path));
-  return os::WriteFileDurably(manifest, absl::StrCat(Fingerprint(recipe), " ", world.import_seconds, " ",
-                                                     world.import_megabytes, "\n"));
+  return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::StatusOr<ObjectWorld> OpenObjectWorld(const Workspace& workspace, const ObjectRecipe& recipe) {
   const fs::path root = workspace.cache / recipe.name;

@@ -27,6 +27,7 @@ struct ObjectWorld {
   os::File lock;                // Keeps a second benchmark away.
 };
 
+absl::Status ImportObjects(const ObjectRecipe& recipe, const std::string& address);
 // Imports the objects unless the world is there, complete and from this recipe. Leaves no daemon running.
 absl::StatusOr<ObjectWorld> OpenObjectWorld(const Workspace& workspace, const ObjectRecipe& recipe);
 

@@ -7,22 +7,23 @@
 
 namespace vicinity::bench {
 
-struct Workspace {
-  std::filesystem::path cache;  // For worlds. It may not exist yet.
-  bool rebuild = false;         // Whether to make again those that are there.
-};
-
 absl::StatusOr<Report> RunFill(const BenchWorld& world);
 absl::StatusOr<Report> RunFirstGround(const BenchWorld& world);
 absl::StatusOr<Report> RunFrame(const BenchWorld& world);
+absl::StatusOr<Report> RunPager(const BenchWorld& world);
+absl::StatusOr<Report> RunMemory(const BenchWorld& world);
 absl::StatusOr<Report> RunEdit(const BenchWorld& world);
 absl::StatusOr<Report> RunDisk(const BenchWorld& world);
 
 // These do without the 700 world.
 absl::StatusOr<Report> RunAreas(const Workspace& workspace);
 absl::StatusOr<Report> RunArrays(const Workspace& workspace);
+absl::StatusOr<Report> RunColdStart(const Workspace& workspace);
 absl::StatusOr<Report> RunCrowd(const Workspace& workspace);
 absl::StatusOr<Report> RunCull(const Workspace& workspace);
+absl::StatusOr<Report> RunFootprint(const Workspace& workspace);
+absl::StatusOr<Report> RunGrowth(const Workspace& workspace);
+absl::StatusOr<Report> RunIdle(const Workspace& workspace);
 absl::StatusOr<Report> RunInterest(const Workspace& workspace);
 absl::StatusOr<Report> RunPaging(const Workspace& workspace);
 absl::StatusOr<Report> RunRay(const Workspace& workspace);

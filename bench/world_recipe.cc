@@ -40,6 +40,16 @@ absl::StatusOr<WorldRecipe> WorldRecipe::Load(const std::filesystem::path& test_
   return recipe;
 }
 
+Grid WorldRecipe::GridOf(int region_size) {
+  return {.region_size = region_size, .size = {kColumns * kRegionSize + 1, kRows * kRegionSize + 1}};
+}
+
+std::vector<LayerSpec> WorldRecipe::Layers() {
+  return {{kLayerNames[0], SampleType::kFloat32},
+          {kLayerNames[1], SampleType::kUint32},
+          {kLayerNames[2], SampleType::kRgba8}};
+}
+
 absl::Status WorldRecipe::ReadSource(const std::filesystem::path& folder) {
   for (const char* name : {"terrain3d_00-01.res", "terrain3d_00_00.res"}) {
     VIC_ASSIGN_OR_RETURN(const Terrain3dRegion region, ReadTerrain3dRegion(folder / name));

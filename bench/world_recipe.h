@@ -15,6 +15,8 @@
 
 #include "absl/status/statusor.h"
 #include "bench/layout.h"
+#include "proto/grid.h"
+#include "proto/layers.h"
 
 namespace vicinity::bench {
 
@@ -23,6 +25,9 @@ class WorldRecipe {
   // The source is the two Terrain3D regions in `test_data`/terrain3d, or generated if there is no such
   // folder.
   static absl::StatusOr<WorldRecipe> Load(const std::filesystem::path& test_data);
+
+  static Grid GridOf(int region_size);
+  static std::vector<LayerSpec> Layers();
 
   bool generated() const { return generated_; }
 
