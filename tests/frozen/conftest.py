@@ -1,0 +1,1 @@
+from site_fixtures import runtime, site  # noqa: F401
