@@ -33,7 +33,7 @@ struct Flags {
   int64_t max_clients = 1024;
   int64_t client_timeout = -1;
   std::string metrics;
-  int64_t cache_mib = 32;
+  int64_t cache_mib = 8;
   int64_t batch_cache_mib = 128;
   int64_t upload_mib = 2048;
   int64_t max_cache_mib = static_cast<int64_t>(os::PhysicalMemoryBytes() / 2 >> 20);
@@ -165,7 +165,7 @@ int main(int argc, char** argv) {
   program.Option("--metrics", "HOST:PORT", flags.metrics,
                  "Serve Prometheus metrics over HTTP. Port 0 picks a free one.");
   program.Option("--cache", "MIB", flags.cache_mib, 0, 1 << 24,
-                 "The payload cache that clients share. Default 32.");
+                 "The payload cache that clients share. Default 8.");
   program.Option("--max-cache", "MIB", flags.max_cache_mib, 0, 1 << 24,
                  "How far clients in RAM-resident mode may raise it. Default: half the memory.");
   program.Option("--batch-cache", "MIB", flags.batch_cache_mib, 0, 1 << 24,
