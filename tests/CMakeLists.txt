@@ -7,9 +7,9 @@ target_link_libraries(vicinity_test_support PUBLIC vicinity_channel GTest::gtest
 target_compile_definitions(vicinity_test_support PUBLIC
   VICINITY_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" VICINITY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# vicinity_test(NAME SOURCES file... [LIBRARIES target...] [PROGRAMS target...])
+# vicinity_test(NAME SOURCES file... [LIBRARIES target...] [PROGRAMS target...] [PROPERTIES name value...])
 function(vicinity_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;PROGRAMS")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;PROGRAMS;PROPERTIES")
   add_executable(${name} ${test_SOURCES})
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} vicinity_test_support GTest::gtest_main)
   target_compile_options(${name} PRIVATE -O1)
@@ -17,7 +17,7 @@ function(vicinity_test name)
   if(test_PROGRAMS)
     add_dependencies(${name} ${test_PROGRAMS})
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300 ${test_PROPERTIES})
 endfunction()
 
 add_subdirectory(proto)
