@@ -15,6 +15,7 @@ namespace {
 
 struct Scenario {
   const char* name;
+  double target;  // For the ratio.
   const char* summary;
   // One of the two is set.
   absl::StatusOr<Report> (*run_on_700)(const BenchWorld& world);
@@ -22,26 +23,28 @@ struct Scenario {
 };
 
 constexpr std::array<Scenario, 18> kScenarios = {{
-    {"fill", "from a teleport until all 81 regions are resident", RunFill},
-    {"first_ground", "from a teleport until there is detail underfoot and ground over the view",
+    {"fill", 0.5, "from a teleport until all 81 regions are resident", RunFill},
+    {"first_ground", 0.1, "from a teleport until there is detail underfoot and ground over the view",
      RunFirstGround},
-    {"frame", "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
-    {"pager", "as fill, against OpenSceneGraph's DatabasePager", RunPager},
-    {"memory", "peak memory of game and daemon over a flight, with ground to the world's edges", RunMemory},
-    {"edit", "from a 64 x 64 brush until a second client has it", RunEdit},
-    {"disk", "the 700 world on disk, pyramid included", RunDisk},
-    {"growth", "the daemon's CPU time for a flight in a world ten times as large", nullptr, RunGrowth},
-    {"footprint", "peak memory of probe and daemon over 11,200 generated regions", nullptr, RunFootprint},
-    {"idle", "the share of a core that the daemon takes while its viewers rest", nullptr, RunIdle},
-    {"cold_start", "from connecting to a world without a daemon until there is ground", nullptr,
+    {"frame", 0.05, "game-thread time in flight, p99 of the frames in which a region arrives", RunFrame},
+    {"pager", 0.5, "as fill, against OpenSceneGraph's DatabasePager", RunPager},
+    {"memory", 0.45, "peak memory of game and daemon over a flight, with ground to the world's edges",
+     RunMemory},
+    {"edit", 1, "from a 64 x 64 brush until a second client has it", RunEdit},
+    {"disk", 1, "the 700 world on disk, pyramid included", RunDisk},
+    {"growth", 1.2, "the daemon's CPU time for a flight in a world ten times as large", nullptr, RunGrowth},
+    {"footprint", 1, "peak memory of probe and daemon over 11,200 generated regions", nullptr, RunFootprint},
+    {"idle", 1, "the share of a core that the daemon takes while its viewers rest", nullptr, RunIdle},
+    {"cold_start", 1, "from connecting to a world without a daemon until there is ground", nullptr,
      RunColdStart},
-    {"interest", "a tick of 1,000 sensors among 100,000 objects, in process", nullptr, RunInterest},
-    {"crowd", "1,000 viewers over 20 clients at 20 Hz, p99 from a move to its events", nullptr, RunCrowd},
-    {"paging", "the daemon's peak memory while a viewer flies over 10 million objects", nullptr, RunPaging},
-    {"areas", "the daemon's CPU time for a viewer's step among 100,000 areas", nullptr, RunAreas},
-    {"arrays", "one update of 1,000,000 objects of mixed types", nullptr, RunArrays},
-    {"cull", "a frame's culling and LODs for 1,000,000 instances, in process", nullptr, RunCull},
-    {"ray", "the nearest hit among 1,000,000 instance bounds, in process", nullptr, RunRay},
+    {"interest", 0.2, "a tick of 1,000 sensors among 100,000 objects, in process", nullptr, RunInterest},
+    {"crowd", 1, "1,000 viewers over 20 clients at 20 Hz, p99 from a move to its events", nullptr, RunCrowd},
+    {"paging", 1, "the daemon's peak memory while a viewer flies over 10 million objects", nullptr,
+     RunPaging},
+    {"areas", 1.2, "the daemon's CPU time for a viewer's step among 100,000 areas", nullptr, RunAreas},
+    {"arrays", 1.05, "one update of 1,000,000 objects of mixed types", nullptr, RunArrays},
+    {"cull", 0.1, "a frame's culling and LODs for 1,000,000 instances, in process", nullptr, RunCull},
+    {"ray", 1.25, "the nearest hit among 1,000,000 instance bounds, in process", nullptr, RunRay},
 }};
 
 struct Arguments {
@@ -77,8 +80,9 @@ absl::Status Run(const Arguments& arguments) {
       world = &*the_700;
       VIC_RETURN_IF_ERROR(ReadThrough(world->root).status());
     }
-    VIC_ASSIGN_OR_RETURN(const Report report,
+    VIC_ASSIGN_OR_RETURN(Report report,
                          world != nullptr ? scenario.run_on_700(*world) : scenario.run(workspace));
+    report.figures.insert(report.figures.begin(), {"target", "the target for the ratio", scenario.target});
     std::cout << (arguments.json ? ToJson(scenario.name, report, world)
                                  : ToText(absl::StrCat(scenario.name, ": ", scenario.summary), report, world))
               << std::flush;

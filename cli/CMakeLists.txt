@@ -19,7 +19,7 @@ add_subdirectory(population)
 add_subdirectory(recipe)
 add_subdirectory(scene)
 
-add_executable(vicinity_import import/main.cc)
+add_executable(vicinity_import main/vicinity_import.cc)
 target_link_libraries(vicinity_import PRIVATE vicinity_recipe_steps)
 set_target_properties(vicinity_import PROPERTIES OUTPUT_NAME vicinity-import)
 
@@ -29,7 +29,7 @@ target_link_libraries(vicinity_sdk_client PUBLIC vicinity_cli_core vicinity_sdk)
 add_executable(vicinity_cli
   commands/areas.cc commands/assets.cc commands/export_instances.cc export/instance_csv.cc
   commands/fly.cc commands/generate.cc commands/import_objects.cc commands/info.cc commands/metrics.cc
-  commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main.cc probe/areas.cc
+  commands/overlay.cc commands/probe.cc commands/status.cc commands/stop.cc flight.cc main/vicinity.cc probe/areas.cc
   probe/edits.cc probe/instances.cc
   probe/events.cc probe/objects.cc probe/probe.cc probe/replies.cc probe/settings.cc)
 target_link_libraries(vicinity_cli PRIVATE vicinity_generate vicinity_sdk_client absl::time)

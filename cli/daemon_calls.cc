@@ -185,8 +185,13 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
   }
   if (!address) return std::nullopt;
   // The id is asked for first, as the daemon may be gone before its answer to Stop is.
-  const absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);
+  absl::StatusOr<v1::GetStatusResponse> status = Call(*address, &Stub::GetStatus);
   if (absl::IsUnavailable(status.status())) return std::nullopt;
+  // One that is too busy for that still takes a Stop, and says its id then.
+  if (absl::IsAborted(status.status())) {
+    VIC_ASSIGN_OR_RETURN(const v1::StopResponse stopping, Call(*address, &Stub::Stop));
+    status.emplace().set_pid(stopping.pid());
+  }
   VIC_RETURN_IF_ERROR(status.status());
   // One in a container has an id that means another process here.
   const bool visible = !globals.world.empty() || os::RunsProgram(status->pid(), "vicinityd");

@@ -1,6 +1,7 @@
 #include "common/area_client.h"
 
 #include "common/channel.h"
+#include "common/import_call.h"
 #include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/status_macros.h"
@@ -33,17 +34,8 @@ absl::StatusOr<v1::ImportAreasResponse> AreaClient::Import(const v1::ImportAreas
   absl::Status filled = write(request);
   if (filled.ok()) filled = fill(write);
   request.mutable_commit();
-  // Ending without a commit, unlike cancelling, waits until the daemon is free for the next import.
-  if (filled.ok()) {
-    writer->WriteLast(request, {});
-  } else {
-    writer->WritesDone();
-  }
-  const absl::Status finished = FromGrpc(writer->Finish());
-  if (!refused) VIC_RETURN_IF_ERROR(filled);
-  if (absl::IsUnavailable(finished))
-    return absl::UnavailableError("Lost the daemon during the import: " + std::string(finished.message()));
-  VIC_RETURN_IF_ERROR(finished);
+  if (filled.ok()) writer->WriteLast(request, {});
+  VIC_RETURN_IF_ERROR(FinishImport(*writer, refused ? absl::OkStatus() : filled));
   VIC_RETURN_IF_ERROR(filled);
   return response;
 }

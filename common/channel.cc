@@ -22,8 +22,10 @@ class TokenSender final : public Interceptor {
   explicit TokenSender(std::string token) : token_(std::move(token)) {}
 
   void Intercept(grpc::experimental::InterceptorBatchMethods* methods) override {
-    if (!token_.empty() && methods->QueryInterceptionHookPoint(
-                               grpc::experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA))
+    // A thread that cancels the call comes here too, and has no business with the token.
+    if (methods->QueryInterceptionHookPoint(
+            grpc::experimental::InterceptionHookPoints::PRE_SEND_INITIAL_METADATA) &&
+        !token_.empty())
       methods->GetSendInitialMetadata()->emplace(kTokenKey, kTokenPrefix + token_);
     methods->Proceed();
   }

@@ -1,6 +1,7 @@
 #include "common/object_upload.h"
 
 #include "common/channel.h"
+#include "common/import_call.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
@@ -32,14 +33,7 @@ absl::StatusOr<v1::ImportObjectsResponse> UploadObjects(const std::string& addre
   v1::ImportObjectsResponse response;
   const auto writer = stub->ImportObjects(&context, &response);
   const absl::Status filled = WriteObjects(*writer, fill, force);
-  // Ending without a commit, unlike cancelling, waits until the daemon is free for the next import.
-  if (!filled.ok()) writer->WritesDone();
-  const absl::Status finished = FromGrpc(writer->Finish());
-  VIC_RETURN_IF_ERROR(filled);
-  if (absl::IsUnavailable(finished)) {
-    return absl::UnavailableError("Lost the daemon during the import: " + std::string(finished.message()));
-  }
-  VIC_RETURN_IF_ERROR(finished);
+  VIC_RETURN_IF_ERROR(FinishImport(*writer, filled));
   return response;
 }
 

@@ -1,6 +1,7 @@
 #include "common/terrain_upload.h"
 
 #include "common/channel.h"
+#include "common/import_call.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
@@ -74,14 +75,7 @@ absl::StatusOr<v1::ImportTerrainResponse> UploadTerrain(const std::string& addre
   v1::ImportTerrainResponse response;
   const auto writer = stub->ImportTerrain(&context, &response);
   const absl::Status filled = WriteTerrain(*writer, grid, layers, fill, options);
-  // Ending without a commit, unlike cancelling, waits until the daemon is free for the next import.
-  if (!filled.ok()) writer->WritesDone();
-  const absl::Status finished = FromGrpc(writer->Finish());
-  VIC_RETURN_IF_ERROR(filled);
-  if (absl::IsUnavailable(finished)) {
-    return absl::UnavailableError("Lost the daemon during the import: " + std::string(finished.message()));
-  }
-  VIC_RETURN_IF_ERROR(finished);
+  VIC_RETURN_IF_ERROR(FinishImport(*writer, filled));
   return response;
 }
 

@@ -79,15 +79,13 @@ absl::Status DecodeStrip(std::string_view encoded, const StripShape& shape, std:
     return absl::InternalError("The strip scratch is too small.");
   const std::string_view body = encoded.substr(sizeof(Header));
   const int size = static_cast<int>(shape.bytes());
-  const bool filtered = static_cast<Filter>(encoded[0]) == Filter::kRowDelta;
-  const bool direct = !filtered && pitch == shape.row_bytes();
-  if (LZ4_decompress_safe(body.data(), reinterpret_cast<char*>(direct ? rows : scratch.data()),
-                          static_cast<int>(body.size()), size) != size) {
+  if (LZ4_decompress_safe(body.data(), reinterpret_cast<char*>(scratch.data()), static_cast<int>(body.size()),
+                          size) != size) {
     return absl::DataLossError("A strip's compressed data is damaged.");
   }
-  if (filtered) {
+  if (static_cast<Filter>(encoded[0]) == Filter::kRowDelta) {
     UnfilterRows(scratch.data(), shape, rows, pitch, scratch.data() + size);
-  } else if (!direct) {
+  } else {
     for (size_t row = 0; row < shape.rows; ++row) {
       std::memcpy(rows + row * pitch, scratch.data() + row * shape.row_bytes(), shape.row_bytes());
     }

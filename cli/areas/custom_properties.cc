@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "cli/recipe/suggestion.h"
+#include "cli/suggestion.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 

@@ -9,7 +9,7 @@
 
 #include "cli/areas/content.h"
 #include "cli/areas/render_assets.h"
-#include "cli/recipe/file_state.h"
+#include "cli/file_state.h"
 #include "cli/scene/gltf_file.h"
 
 namespace vicinity::cli {

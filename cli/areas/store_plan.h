@@ -1,8 +1,8 @@
 #pragma once
 
+#include "cli/apply_report.h"
 #include "cli/areas/area_plan.h"
 #include "cli/globals.h"
-#include "cli/recipe/step.h"
 
 namespace vicinity::cli {
 

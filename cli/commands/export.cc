@@ -23,7 +23,7 @@ Command AddExport(Command& program, const Globals& globals,
   const auto options = std::make_shared<ExportOptions>();
   Command parent = program.Subcommand("export", "Write parts of the world to files",
                                       "vicinity -w island export terrain island.tif\n"
-                                      "  vicinity -w island export scene inn inn.glb\n"
+                                      "  vicinity -w island export scene inn edited.glb\n"
                                       "  vicinity -w island export instances trees.csv");
   Command command =
       parent.Subcommand("terrain", "Write the terrain's samples as GeoTIFF or raw floats",

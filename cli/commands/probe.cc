@@ -19,10 +19,11 @@ Lines:
   velocity X Y Z    Tell the SDK how it moves, in metres a second
   leave             Remove it
   set NAME VALUE    Of the viewer: distance, shape, levels, hysteresis, required-radius, lookahead,
-                    lod-scale, lod-interval, lod-hysteresis
+                    lod-scale, lod-interval, lod-hysteresis, opens-areas
                     Of its objects: interest (all, sensor or chunk), radius, dimensions, tags, without-tags
                     Of the client: slots, object-slots, object-bytes, streaming, mode, ram-bytes,
-                    concurrent-loads, loads-per-poll, batch-slots, batch-bytes
+                    concurrent-loads, loads-per-poll, area-slots, batch-slots, batch-bytes,
+                    asset-slots, asset-bytes
   settle            Poll until nothing is pending
   height X Z        The ground there, from resident regions
   ready             Whether what the viewer requires is resident
@@ -36,6 +37,13 @@ Lines:
   move ID X Y Z     A frequent move, which `flush` makes durable
   claim ID          Hold it wherever it is, until `release ID`
   object ID         Its fields and holders, if it is resident
+  follow ID         The viewer goes where that object does, until `unfollow`
+  open AREA, close AREA, auto AREA
+                    Take an area into manual control, or hand it back
+  group NAME on|off Switch a group of areas
+  area AREA, areas  The state of one area, or of all
+  assign ID AREA    Take an object into an area, or with - out of all
+  move-area AREA X Y Z
   instances         How many the shown batches hold, by LOD
   fell ID X Z       Remove the instance that stands there, until `restore ID`. Ids are hex, as exported
   plant ID MODEL X Y Z

@@ -110,7 +110,7 @@ void AddExportScene(Command& parent, const Globals& globals,
                     const std::function<absl::Status(const SceneExportOptions&)>& export_scene) {
   const auto options = std::make_shared<SceneExportOptions>(SceneExportOptions{.overlay = kBaseOverlay});
   Command command = parent.Subcommand("scene", "Write an area as glTF, relative to its mark",
-                                      "vicinity -w island export scene inn inn.glb --overlay draft");
+                                      "vicinity -w island export scene inn edited.glb --overlay draft");
   command.Option("AREA", "NAME", options->area, "The area");
   command.Require("AREA");
   command.Option("FILE", "PATH", options->file, "Ends in .glb");

@@ -11,7 +11,7 @@
 #include "cli/import/formats/file_checks.h"
 #include "cli/objects/text_reader.h"
 #include "cli/output.h"
-#include "cli/recipe/suggestion.h"
+#include "cli/suggestion.h"
 #include "proto/object.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"

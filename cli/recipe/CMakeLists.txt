@@ -3,7 +3,7 @@ pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv)
 
 # What needs neither the importer nor a daemon.
 add_library(vicinity_recipe STATIC
-  file_state.cc fingerprint.cc suggestion.cc table_values.cc terrain_table.cc toml_file.cc value.cc watch_loop.cc)
+  ../file_state.cc ../suggestion.cc fingerprint.cc table_values.cc terrain_table.cc toml_file.cc value.cc watch_loop.cc)
 target_link_libraries(vicinity_recipe PUBLIC vicinity_common PRIVATE tomlplusplus::tomlplusplus PkgConfig::uv)
 
 add_library(vicinity_recipe_steps STATIC

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
-#include "cli/recipe/suggestion.h"
 #include "cli/recipe/table_values.h"
 #include "proto/status_macros.h"
 

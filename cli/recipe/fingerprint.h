@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "cli/file_state.h"
 #include "cli/import/terrain_options.h"
-#include "cli/recipe/file_state.h"
 
 namespace vicinity::cli {
 

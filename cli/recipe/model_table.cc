@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/recipe/suggestion.h"
 #include "cli/recipe/table_values.h"
 #include "proto/population.h"
 #include "proto/status_macros.h"

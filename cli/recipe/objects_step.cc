@@ -2,9 +2,8 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "cli/file_state.h"
 #include "cli/objects/import_objects.h"
-#include "cli/recipe/file_state.h"
-#include "cli/recipe/suggestion.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"
 

@@ -7,8 +7,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "cli/recipe/suggestion.h"
 #include "cli/recipe/table_values.h"
+#include "cli/suggestion.h"
 #include "proto/population.h"
 #include "proto/status_macros.h"
 

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/import/formats/file_checks.h"
 #include "cli/population/projection.h"
-#include "cli/recipe/suggestion.h"
 #include "cli/recipe/table_values.h"
+#include "cli/suggestion.h"
 #include "proto/object.h"
 #include "proto/status_macros.h"
 

@@ -9,9 +9,9 @@
 #include "cli/recipe/areas_step.h"
 #include "cli/recipe/objects_step.h"
 #include "cli/recipe/population_step.h"
-#include "cli/recipe/suggestion.h"
 #include "cli/recipe/terrain_step.h"
 #include "cli/recipe/toml_file.h"
+#include "cli/suggestion.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::cli {

@@ -4,20 +4,12 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "cli/apply_report.h"
+#include "cli/file_state.h"
 #include "cli/globals.h"
-#include "cli/json.h"
 #include "cli/recipe/apply_options.h"
-#include "cli/recipe/file_state.h"
 
 namespace vicinity::cli {
-
-// What was done, or in a dry run would be, in both forms.
-struct ApplyReport {
-  bool changed = false;
-  Json json = Json::Object();
-  std::string text;
-  bool silent = false;  // There is nothing to say.
-};
 
 // The part of a world that one table of a recipe describes.
 class Step {

@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "cli/recipe/suggestion.h"
 #include "proto/layers.h"
 #include "proto/status_macros.h"
 

@@ -6,6 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/suggestion.h"
 #include "proto/text.h"
 
 namespace vicinity::cli {
@@ -78,6 +80,13 @@ absl::StatusOr<std::string> Value::Path() const {
 
 absl::Status Value::Expected(const std::string& form) const {
   return place.Error(absl::StrCat(key, " takes ", form, ", not ", Describe(*this), "."));
+}
+
+absl::Status UnknownKey(const char* heading, const Value& value, const std::vector<std::string>& known) {
+  const std::optional<std::string> near = Suggest(value.key, known);
+  return value.place.Error(absl::StrCat(heading, " has no key \"", value.key, "\". ",
+                                        near ? absl::StrCat("Did you mean ", *near, "?")
+                                             : absl::StrCat("It takes ", absl::StrJoin(known, ", "), ".")));
 }
 
 }  // namespace vicinity::cli

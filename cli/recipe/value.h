@@ -50,4 +50,7 @@ struct Value {
   absl::Status Expected(const std::string& form) const;
 };
 
+// The error that the table with this heading has no such key, with a suggestion or else the `known` keys.
+absl::Status UnknownKey(const char* heading, const Value& value, const std::vector<std::string>& known);
+
 }  // namespace vicinity::cli

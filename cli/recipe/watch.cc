@@ -6,8 +6,8 @@
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "cli/file_state.h"
 #include "cli/output.h"
-#include "cli/recipe/file_state.h"
 #include "cli/recipe/recipe.h"
 #include "cli/recipe/watch_loop.h"
 #include "proto/status_macros.h"

@@ -27,8 +27,6 @@ Box Mesh::Bounds(const glm::dmat4& transform) const {
   return bounds;
 }
 
-bool Node::Mirrored() const { return Mirrors(transform); }
-
 Figures Scene::Measure(const glm::dmat4& transform) const {
   Figures figures;
   for (const Node& node : nodes) {

@@ -108,9 +108,6 @@ struct Camera {
 };
 
 struct Node {
-  // Its front faces are clockwise.
-  bool Mirrored() const;
-
   // Unique in the scene, and made to outlast a new export: the node's name if no other has that, and
   // otherwise
   // such as "House/Door#2".

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "daemon/bake/placer.h"
-#include "daemon/world/terrain_view.h"
+#include "daemon/terrain/terrain_view.h"
 
 namespace vicinity {
 

@@ -1,1 +1,1 @@
-target_sources(vicinity_server PRIVATE check.cc check_content.cc check_terrain.cc findings.cc maintain_service.cc packer.cc)
+target_sources(vicinity_server PRIVATE check.cc check_content.cc check_terrain.cc findings.cc packer.cc)

@@ -1,8 +1,8 @@
 #include "daemon/maintain/check.h"
 
 #include "daemon/maintain/findings.h"
+#include "daemon/store/overlay_record.h"
 #include "daemon/store/pack.h"
-#include "daemon/world/overlay_record.h"
 
 namespace vicinity {
 namespace {

@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "daemon/maintain/findings.h"
 #include "daemon/store/keys.h"
-#include "daemon/world/fold.h"
+#include "daemon/terrain/fold.h"
 
 namespace vicinity {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "daemon/areas/asset_table.h"
 #include "daemon/maintain/moment.h"
 #include "daemon/store/keys.h"
+#include "daemon/world/asset_sweep.h"
 
 namespace vicinity {
 namespace {

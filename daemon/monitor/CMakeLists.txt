@@ -4,4 +4,4 @@ find_package(spdlog CONFIG REQUIRED)
 add_library(vicinity_monitor STATIC instruments.cc log.cc)
 target_link_libraries(vicinity_monitor PUBLIC vicinity_common PRIVATE absl::time prometheus-cpp::core spdlog::spdlog)
 
-target_sources(vicinity_server PRIVATE daemon_state.cc edit_monitor.cc library_logs.cc)
+target_sources(vicinity_server PRIVATE edit_monitor.cc library_logs.cc)

@@ -90,9 +90,10 @@ absl::StatusOr<std::optional<v1::Object>> ObjectTable::GetObject(const ItemKey& 
 void ObjectTable::Refresh(const ItemKey& key, v1::Object& object) const {
   if (is_base()) return;
   if (object.node().imported()) TakeNodeOfBase(Base(), key, object);
-  // A record that cannot be read is left for the load to report.
+  // A record that cannot be read is left for the load to report, as is a mesh that an import may yet bring.
   if (!object.node().has_mesh() ||
-      snapshot_->Get(AssetRecordKey(FromProto(object.node().mesh()))).value_or("").has_value())
+      snapshot_->Get(AssetRecordKey(FromProto(object.node().mesh()))).value_or("").has_value() ||
+      !snapshot_->Get(MountKey()).value_or(std::nullopt).has_value())
     return;
   object.mutable_node()->clear_mesh();
   Normalise(object);

@@ -4,7 +4,7 @@
 
 #include "common/overlay_name.h"
 #include "daemon/objects/object_store.h"
-#include "daemon/world/overlay_record.h"
+#include "daemon/store/overlay_record.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "daemon/feeds/area_feed.h"
 #include "daemon/server/world_source.h"
-#include "daemon/stream/area_feed.h"
 #include "vicinity/v1/stream.pb.h"
 
 namespace vicinity {

@@ -9,10 +9,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "daemon/monitor/daemon_state.h"
 #include "daemon/monitor/edit_monitor.h"
 #include "daemon/monitor/families.h"
 #include "daemon/monitor/instruments.h"
+#include "daemon/server/daemon_state.h"
 
 namespace vicinity {
 

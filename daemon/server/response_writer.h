@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/feeds/area_feed.h"
 #include "daemon/server/metrics.h"
-#include "daemon/stream/area_feed.h"
 #include "daemon/stream/item.h"
 #include "vicinity/v1/stream.pb.h"
 

@@ -2,8 +2,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/overlay_name.h"
-#include "daemon/inspect/recorder.h"
 #include "daemon/server/commands.h"
+#include "daemon/server/recorder.h"
 #include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "proto/text.h"

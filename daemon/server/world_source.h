@@ -5,7 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "daemon/instances/batch_cache.h"
+#include "daemon/feeds/area_feed.h"
+#include "daemon/feeds/object_feed.h"
 #include "daemon/interest/batch_policy.h"
 #include "daemon/server/bake_queue.h"
 #include "daemon/server/baker.h"
@@ -14,9 +15,8 @@
 #include "daemon/server/object_hub.h"
 #include "daemon/server/response_writer.h"
 #include "daemon/store/payload_cache.h"
-#include "daemon/stream/area_feed.h"
 #include "daemon/stream/client_stream.h"
-#include "daemon/stream/object_feed.h"
+#include "daemon/world/batch_cache.h"
 #include "daemon/world/world.h"
 
 namespace vicinity {

@@ -8,7 +8,7 @@
 
 #include "absl/status/status.h"
 #include "daemon/space/chunk.h"
-#include "daemon/stream/item.h"
+#include "daemon/space/description.h"
 #include "proto/object.h"
 
 namespace vicinity {

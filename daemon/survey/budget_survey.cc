@@ -6,7 +6,7 @@
 #include "daemon/store/keys.h"
 #include "daemon/survey/search.h"
 #include "daemon/survey/surveys.h"
-#include "daemon/world/terrain_draft.h"
+#include "daemon/terrain/terrain_draft.h"
 #include "proto/convert.h"
 #include "proto/convert_asset.h"
 #include "proto/convert_object.h"

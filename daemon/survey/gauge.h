@@ -3,12 +3,12 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/instances/batch_cache.h"
+#include "daemon/feeds/area_feed.h"
 #include "daemon/interest/batch_policy.h"
-#include "daemon/stream/area_feed.h"
 #include "daemon/stream/client_stream.h"
 #include "daemon/survey/item_graph.h"
 #include "daemon/survey/subject.h"
+#include "daemon/world/batch_cache.h"
 
 namespace vicinity::survey {
 

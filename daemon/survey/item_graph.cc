@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "daemon/instances/batch_cache.h"
+#include "daemon/world/batch_cache.h"
 
 namespace vicinity::survey {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "daemon/bake/placer.h"
 #include "daemon/survey/pace.h"
-#include "daemon/world/terrain_view.h"
+#include "daemon/terrain/terrain_view.h"
 
 namespace vicinity::survey {
 

@@ -1,9 +1,9 @@
 #include "daemon/world/collector.h"
 
 #include "daemon/store/keys.h"
+#include "daemon/store/overlay_record.h"
 #include "daemon/store/pack.h"
-#include "daemon/world/overlay_record.h"
-#include "daemon/world/region_record.h"
+#include "daemon/terrain/region_record.h"
 #include "proto/status_macros.h"
 
 namespace vicinity {

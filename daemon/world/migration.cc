@@ -40,6 +40,7 @@ absl::Status Run(const std::filesystem::path& folder, Store& store, Stage stage,
     Batch batch;
     VIC_ASSIGN_OR_RETURN(const std::optional<std::string> next,
                          migrations[stage.format - 1](store, stage.cursor, batch));
+    if (next == "" || next == stage.cursor) return absl::InternalError("A migration makes no progress.");
     stage = next ? Stage{stage.format, *next} : Stage{stage.format + 1};
     VIC_RETURN_IF_ERROR(WriteWithStage(store, std::move(batch), stage));
   }

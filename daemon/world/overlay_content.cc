@@ -1,7 +1,7 @@
 #include "daemon/world/overlay_content.h"
 
 #include "daemon/areas/area_records.h"
-#include "daemon/world/edits.h"
+#include "daemon/terrain/edits.h"
 #include "proto/convert.h"
 #include "proto/convert_edit.h"
 #include "proto/status_macros.h"

@@ -5,7 +5,7 @@
 
 #include "daemon/instances/instance_edits.h"
 #include "daemon/objects/overlay_objects.h"
-#include "daemon/world/patch_index.h"
+#include "daemon/terrain/patch_index.h"
 #include "vicinity/v1/edit.pb.h"
 
 namespace vicinity {

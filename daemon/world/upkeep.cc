@@ -1,7 +1,7 @@
 #include "daemon/world/upkeep.h"
 
-#include "daemon/areas/asset_table.h"
 #include "daemon/monitor/log.h"
+#include "daemon/world/asset_sweep.h"
 #include "daemon/world/editor.h"
 
 namespace vicinity {

@@ -7,7 +7,7 @@
 #include "common/world_folder.h"
 #include "daemon/areas/area_draft.h"
 #include "daemon/areas/area_records.h"
-#include "daemon/instances/population_import.h"
+#include "daemon/instances/population_record.h"
 #include "daemon/instances/terrain_ground.h"
 #include "daemon/store/keys.h"
 #include "daemon/world/migration.h"

@@ -15,10 +15,10 @@
 #include "daemon/instances/instance_view.h"
 #include "daemon/objects/object_store.h"
 #include "daemon/space/area_view.h"
+#include "daemon/store/overlay_record.h"
 #include "daemon/store/store.h"
+#include "daemon/terrain/terrain_view.h"
 #include "daemon/world/collector.h"
-#include "daemon/world/overlay_record.h"
-#include "daemon/world/terrain_view.h"
 
 namespace vicinity {
 

@@ -3,9 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <random>
-#include "daemon/areas/area_import.h"
 #include "daemon/areas/asset_table.h"
-#include "daemon/instances/population_import.h"
+#include "daemon/transfer/area_import.h"
+#include "daemon/transfer/population_import.h"
+#include "daemon/world/asset_sweep.h"
 #include "proto/area.h"
 #include "proto/asset_codec.h"
 #include "proto/convert.h"

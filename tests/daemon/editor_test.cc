@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "daemon/store/keys.h"
-#include "daemon/world/terrain_reader.h"
+#include "daemon/transfer/terrain_reader.h"
 #include "proto/convert_edit.h"
 #include "tests/daemon/world_fixture.h"
 

@@ -1,6 +1,6 @@
 #include "tests/daemon/object_fixture.h"
 
-#include "daemon/objects/object_import.h"
+#include "daemon/transfer/object_import.h"
 #include "proto/convert.h"
 #include "proto/convert_object.h"
 

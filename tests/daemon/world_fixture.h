@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "daemon/transfer/terrain_import.h"
 #include "daemon/world/editor.h"
-#include "daemon/world/terrain_import.h"
 #include "tests/support/test_world.h"
 
 namespace vicinity::test {

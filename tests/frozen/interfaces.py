@@ -1,5 +1,6 @@
 """What programs may rely on, as sets of lines. A later version has every line of an earlier one."""
 
+import enum
 import inspect
 import re
 import subprocess
@@ -29,8 +30,8 @@ def descriptor():
 
 def protocol(descriptor_bytes):
     def walk(scope, messages, enums):
-        for enum in enums:
-            yield from (f"{scope}.{enum.name}.{value.name} = {value.number}" for value in enum.value)
+        for each in enums:
+            yield from (f"{scope}.{each.name}.{value.name} = {value.number}" for value in each.value)
         for message in messages:
             for field in message.field:
                 oneof = message.oneof_decl[field.oneof_index].name if field.HasField("oneof_index") else "-"
@@ -90,15 +91,18 @@ def json_fields(value, path):
     return set()
 
 
-def python_names():
-    for name in vicinity.__all__:
-        value = getattr(vicinity, name)
-        yield f"python {name}"
-        if inspect.isfunction(value):
-            yield from (f"python {name}({parameter})" for parameter in inspect.signature(value).parameters)
-        elif inspect.isclass(value):
-            members = {*vars(value), *getattr(value, "__annotations__", ())}
-            yield from (f"python {name}.{member}" for member in members if not member.startswith("_"))
+def python_names(name, value):
+    lines = {f"python {name}"}
+    if isinstance(value, enum.Enum):
+        return {f"python {name} = {value.value}"}
+    if inspect.isfunction(value):
+        return lines | {f"python {name}({each})" for each in inspect.signature(value).parameters} - {
+            f"python {name}(self)"}
+    if inspect.isclass(value):
+        members = {*vars(value), *getattr(value, "__annotations__", ()), *getattr(value, "__members__", ())}
+        for member in members - {each for each in members if each.startswith("_")}:
+            lines |= python_names(f"{name}.{member}", getattr(value, member, None))
+    return lines
 
 
 def names(site):
@@ -106,7 +110,9 @@ def names(site):
     game = site.connect(overlay="save")
     game.add_viewer().move((64, 20, 64))
     game.settle()
-    lines = options() | options(program="vicinityd") | set(python_names())
+    lines = options() | options(program="vicinityd")
+    for name in vicinity.__all__:
+        lines |= python_names(name, getattr(vicinity, name))
     for command in ("info", "status", "areas", "check", "why area town", "overlay list"):
         lines |= json_fields(site.cli(*command.split()), f"json {command} ")
     metrics = run("-w", site.world, "metrics").stdout

@@ -59,10 +59,16 @@ def test_an_exported_overlay_imports(release, site):
     check(release, site.world, ["save"])
 
 
+def places(findings):
+    fields = ("position", "orientation", "type", "radius", "dependencies", "area")
+    return {name: [value[field] for field in fields] if name.startswith("object") else value
+            for name, value in findings.items() if name.startswith(("object", "instance"))}
+
+
 def test_a_recipe_gives_the_same_objects_and_instances(release, site):
     ask("-w", other_world(site, "rebuilt"), "apply", site.folder / "sources/world.toml")
     found = specimen.findings(site.folder / "rebuilt", "base")
     frozen = json.loads((release / "base.json").read_text())
     # An importer may come to make other assets. The two that are named were committed.
-    different = {name for name in frozen.keys() ^ found.keys() if not name.startswith("asset")}
-    assert different == {"object sign", "instance 1"}
+    del frozen["object sign"], frozen["instance 1"]
+    assert places(found) == places(frozen)

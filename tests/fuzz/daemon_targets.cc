@@ -3,9 +3,9 @@
 
 #include "common/channel.h"
 #include "common/world_folder.h"
+#include "daemon/main/daemon.h"
 #include "daemon/maintain/check.h"
 #include "daemon/monitor/log_output.h"
-#include "daemon/server/daemon.h"
 #include "daemon/world/editor.h"
 #include "proto/convert_area.h"
 #include "proto/convert_asset.h"

@@ -25,8 +25,8 @@ TEST_F(GltfTest, TransformsComposeDownTheHierarchyInDoubles) {
       {"matrix": [-2,0,0,0, 0,2,0,0, 0,0,2,0, 0.001,5,0,1], "mesh": 0}])");
   const scene::Scene scene = Read();
   EXPECT_EQ(scene.nodes[1].parent, 0U);
-  EXPECT_FALSE(scene.nodes[0].Mirrored());
-  EXPECT_TRUE(scene.nodes[1].Mirrored());
+  EXPECT_GT(glm::determinant(scene.nodes[0].transform), 0);
+  EXPECT_LT(glm::determinant(scene.nodes[1].transform), 0);
   // A quarter turn about Y takes +X to -Z.
   EXPECT_THAT(scene.Measure().bounds.min, Near(glm::dvec3(1000000.125, 5, -0.001), 1e-9));
   EXPECT_THAT(scene.Measure().bounds.max, Near(glm::dvec3(1000000.125, 9, 1.999), 1e-9));

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/stream/area_feed.h"
+#include "daemon/feeds/area_feed.h"
 #include "daemon/stream/client_stream.h"
 #include "tests/daemon/sim/area_client.h"
 #include "tests/daemon/sim/dice.h"

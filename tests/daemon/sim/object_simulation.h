@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include "daemon/feeds/object_feed.h"
 #include "daemon/stream/client_stream.h"
-#include "daemon/stream/object_feed.h"
 #include "tests/daemon/sim/dice.h"
 #include "tests/daemon/sim/model_client.h"
 #include "tests/daemon/sim/object_model.h"
