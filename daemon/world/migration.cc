@@ -66,7 +66,7 @@ absl::Status Migrate(const std::filesystem::path& folder, Store& store, bool fre
                      " was stored by a newer version of Vicinity. Upgrade Vicinity to open it."));
   }
   Log(LogLevel::kInfo, "Migrating", {{"from", stage.format}, {"to", latest}});
-  const absl::Status status = Run(folder, store, stage, migrations);
+  absl::Status status = Run(folder, store, stage, migrations);
   if (status.ok()) return status;
   return {status.code(),
           absl::StrCat("Cannot bring ", folder.string(), " from format ", stage.format, " to ", latest, ". ",

@@ -38,7 +38,7 @@ class Migrating : public testing::Test {
     const auto each = [&](int factor, int addend) -> Migration {
       return [&, factor, addend](const Store& store, const std::string& cursor,
                                  Batch& batch) -> absl::StatusOr<std::optional<std::string>> {
-        if (const absl::Status status = before(pieces++); !status.ok()) return status;
+        if (absl::Status status = before(pieces++); !status.ok()) return status;
         const int record = cursor.empty() ? 0 : std::stoi(cursor);
         const int number = std::stoi(store.GetRecord(KeyOf(record))->value_or(""));
         batch.Put(KeyOf(record), std::to_string(factor * number + addend));
