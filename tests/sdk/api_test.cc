@@ -1,6 +1,7 @@
 // The C ABI's edges: bad arguments, stale handles, struct sizes and hooks.
 #include <cmath>
 #include <mutex>
+#include <unordered_set>
 
 #include "tests/sdk/game.h"
 
@@ -111,6 +112,12 @@ TEST_F(Api, HooksHearOfEveryThreadAndOfTheConnection) {
   EXPECT_THAT(heard.lines,
               testing::ElementsAre("Connected to " + world.path() + ".", "vicinity-decode", "vicinity-decode",
                                    "vicinity-decode", "vicinity-link", "vicinity-write"));
+}
+
+TEST(Id, IsAKeyOfOrderedAndUnorderedContainers) {
+  const std::vector<Id> ids = {{2, 1}, {1, 2}, {1, 1}, {2, 1}};
+  EXPECT_THAT(std::set<Id>(ids.begin(), ids.end()), testing::ElementsAre(Id{1, 1}, Id{1, 2}, Id{2, 1}));
+  EXPECT_EQ(std::unordered_set<Id>(ids.begin(), ids.end()).size(), 3U);
 }
 
 TEST(Library, ExportsOnlyTheCAbi) {

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <array>
+#include <compare>
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +13,16 @@
 #include <vector>
 
 #include "vicinity/vicinity.h"
+
+// So that an id can be the key of any standard container.
+constexpr bool operator==(const vic_id& a, const vic_id& b) { return a.high == b.high && a.low == b.low; }
+constexpr std::strong_ordering operator<=>(const vic_id& a, const vic_id& b) {
+  return a.high != b.high ? a.high <=> b.high : a.low <=> b.low;
+}
+template <>
+struct std::hash<vic_id> {
+  size_t operator()(const vic_id& id) const noexcept { return id.high * 0x9E3779B97F4A7C15 ^ id.low; }
+};
 
 namespace vicinity {
 

@@ -76,18 +76,18 @@ const typename Map::mapped_type* Find(const Map& map, const typename Map::key_ty
 
 Assets::Assets() : box_(MakeBox()) {
   const uint32_t white = 0xFFFFFFFF;
-  textures_.emplace(Key{}, MakeTexture({.data = &white, .width = 1, .height = 1, .levels = 1, .srgb = 1}));
-  materials_.emplace(Key{}, MakeMaterial({.color = {1, 1, 1, 1}, .roughness = 1}));
+  textures_.emplace(vicinity::Id{},
+                    MakeTexture({.data = &white, .width = 1, .height = 1, .levels = 1, .srgb = 1}));
+  materials_.emplace(vicinity::Id{}, MakeMaterial({.color = {1, 1, 1, 1}, .roughness = 1}));
 }
 
 void Assets::Apply(const vicinity::Client& client, std::span<const vicinity::Event> events) {
   for (const vicinity::Event& event : events) {
-    const Key key = KeyOf(event.id);
-    if (event.IsLoad(Kind::kAsset)) Load(key, client.Asset(event.item));
+    if (event.IsLoad(Kind::kAsset)) Load(event.id, client.Asset(event.item));
     if (event.IsUnload(Kind::kAsset)) {
-      meshes_.erase(key);
-      materials_.erase(key);
-      textures_.erase(key);
+      meshes_.erase(event.id);
+      materials_.erase(event.id);
+      textures_.erase(event.id);
     }
     if (event.IsUnload(Kind::kBatch) || event.IsUpdate(Kind::kBatch)) merged_.erase(event.slot());
     if (event.IsLoad(Kind::kBatch) || event.IsUpdate(Kind::kBatch)) {
@@ -97,23 +97,23 @@ void Assets::Apply(const vicinity::Client& client, std::span<const vicinity::Eve
   }
 }
 
-void Assets::Load(const Key& key, const vicinity::Asset& asset) {
-  if (asset.type == VIC_ASSET_MESH) meshes_.emplace(key, MakeGeometry(asset.data(), asset.primitives()));
-  if (asset.type == VIC_ASSET_MATERIAL) materials_.emplace(key, MakeMaterial(*asset.material));
-  if (asset.type == VIC_ASSET_TEXTURE) textures_.emplace(key, MakeTexture(asset));
+void Assets::Load(const vicinity::Id& id, const vicinity::Asset& asset) {
+  if (asset.type == VIC_ASSET_MESH) meshes_.emplace(id, MakeGeometry(asset.data(), asset.primitives()));
+  if (asset.type == VIC_ASSET_MATERIAL) materials_.emplace(id, MakeMaterial(*asset.material));
+  if (asset.type == VIC_ASSET_TEXTURE) textures_.emplace(id, MakeTexture(asset));
 }
 
-const Geometry* Assets::FindMesh(const vicinity::Id& id) const { return Find(meshes_, KeyOf(id)); }
+const Geometry* Assets::FindMesh(const vicinity::Id& id) const { return Find(meshes_, id); }
 
 const Geometry* Assets::FindMerged(uint32_t batch_slot) const { return Find(merged_, batch_slot); }
 
 const Material& Assets::MaterialOf(const vicinity::Id& id) const {
-  const Material* material = Find(materials_, KeyOf(id));
+  const Material* material = Find(materials_, id);
   return material != nullptr ? *material : materials_.at({});
 }
 
 const Texture& Assets::TextureOf(const vicinity::Id& id) const {
-  const Texture* texture = Find(textures_, KeyOf(id));
+  const Texture* texture = Find(textures_, id);
   return texture != nullptr ? *texture : textures_.at({});
 }
 

@@ -39,15 +39,12 @@ class Assets {
   const Texture& TextureOf(const vicinity::Id& id) const;
 
  private:
-  using Key = std::pair<uint64_t, uint64_t>;
-  static Key KeyOf(const vicinity::Id& id) { return {id.high, id.low}; }
-
-  void Load(const Key& key, const vicinity::Asset& asset);
+  void Load(const vicinity::Id& id, const vicinity::Asset& asset);
 
   Geometry box_;
-  std::map<Key, Geometry> meshes_;
-  std::map<Key, Material> materials_;
-  std::map<Key, Texture> textures_;
+  std::map<vicinity::Id, Geometry> meshes_;
+  std::map<vicinity::Id, Material> materials_;
+  std::map<vicinity::Id, Texture> textures_;
   std::map<uint32_t, Geometry> merged_;
 };
 
