@@ -8,7 +8,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 # What both programs use.
 add_library(vicinity_cli_core STATIC
   arguments.cc commands/apply.cc commands/export.cc commands/import.cc commands/scene.cc daemon_calls.cc
-  export/pending_file.cc globals.cc import/terrain_options.cc json.cc output.cc population_report.cc
+  daemon_imports.cc export/pending_file.cc globals.cc import/terrain_options.cc json.cc output.cc population_report.cc
   terrain_report.cc)
 target_link_libraries(vicinity_cli_core PUBLIC vicinity_channel vicinity_command_line nlohmann_json::nlohmann_json)
 

@@ -4,14 +4,13 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "cli/output.h"
+#include "cli/with_daemon.h"
 #include "common/channel.h"
 #include "common/launcher.h"
 #include "common/os.h"
 #include "common/os_service.h"
 #include "common/overlay_name.h"
 #include "common/world_folder.h"
-#include "proto/convert.h"
 #include "proto/status_macros.h"
 #include "vicinity/v1/edit.grpc.pb.h"
 #include "vicinity/v1/inspect.grpc.pb.h"
@@ -58,19 +57,6 @@ bool AwaitSilence(const std::string& address) {
   return true;
 }
 
-// Calls `work` with the daemon's address.
-template <typename Work>
-std::invoke_result_t<Work, std::string> WithDaemon(const Globals& globals, bool create, const Work& work) {
-  VIC_RETURN_IF_ERROR(globals.CheckTarget());
-  if (globals.world.empty()) return work(globals.address);
-  for (bool retried = false;; retried = true) {
-    VIC_ASSIGN_OR_RETURN(const std::string address,
-                         FindOrStartDaemon({.world = globals.world, .create = create, .base = globals.base}));
-    auto result = work(address);
-    if (retried || !absl::IsUnavailable(result.status())) return result;
-  }
-}
-
 template <typename Request, typename Response>
 absl::StatusOr<Response> Inspect(const Globals& globals, Method<Request, Response> method,
                                  const Request& request = {}) {
@@ -90,7 +76,7 @@ template <typename Open, typename Request, typename Response>
 absl::Status ReadStream(const Globals& globals, Open open, const Request& request,
                         const std::function<absl::Status(const Response&)>& take, const char* what) {
   const auto read = [&](const std::string& address) -> absl::StatusOr<bool> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    VIC_RETURN_IF_ERROR(CheckAnswers(address));
     grpc::ClientContext context;
     v1::Edit::Stub stub(OpenChannel(address));
     const auto reader = (stub.*open)(&context, request);
@@ -106,39 +92,18 @@ absl::Status ReadStream(const Globals& globals, Open open, const Request& reques
   return WithDaemon(globals, /*create=*/false, read).status();
 }
 
-// All but the commit. Aborted if the daemon has ended the call; Finish() then says why.
-absl::Status WritePopulation(grpc::ClientWriter<v1::ImportPopulationRequest>& writer,
-                             const v1::Population& population, const AreaFiller& assets, bool dry_run) {
-  constexpr size_t kMessageBytes = 1 << 20;
-  v1::ImportPopulationRequest request;
-  const auto write = [&] {
-    return writer.Write(request) ? absl::OkStatus() : absl::AbortedError("The daemon ended the import.");
-  };
-  request.mutable_start()->set_protocol_version(kProtocolVersion);
-  request.mutable_start()->set_dry_run(dry_run);
-  VIC_RETURN_IF_ERROR(write());
-  VIC_RETURN_IF_ERROR(assets([&](const v1::ImportAreasRequest& piece) {
-    if (piece.has_asset()) {
-      *request.mutable_asset() = piece.asset();
-    } else {
-      request.set_part(piece.part());
-    }
-    return write();
-  }));
-  const std::string bytes = population.SerializeAsString();
-  for (size_t at = 0; at < bytes.size(); at += kMessageBytes) {
-    request.set_population(bytes.substr(at, kMessageBytes));
-    VIC_RETURN_IF_ERROR(write());
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
+
+absl::Status CheckAnswers(const std::string& address) {
+  absl::Status status = Call(address, &Stub::GetStatus).status();
+  // That is the answer of one whose loop is busy.
+  return absl::IsAborted(status) ? absl::OkStatus() : status;
+}
 
 absl::Status WithAddress(const Globals& globals,
                          const std::function<absl::Status(const std::string&)>& calls) {
   const auto call = [&](const std::string& address) -> absl::StatusOr<bool> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
+    VIC_RETURN_IF_ERROR(CheckAnswers(address));
     VIC_RETURN_IF_ERROR(calls(address));
     return true;
   };
@@ -202,74 +167,16 @@ absl::StatusOr<std::optional<uint32_t>> StopDaemon(const Globals& globals) {
                                                   kPatience.count(), " s after it was asked to stop."));
 }
 
-absl::StatusOr<v1::ImportTerrainResponse> ReplaceTerrain(const Globals& globals, const Grid& grid,
-                                                         const std::vector<LayerSpec>& layers,
-                                                         const RegionFiller& fill,
-                                                         const UploadOptions& options) {
-  const auto regions = static_cast<double>(grid.Regions(0, 0).size() * grid.Regions(1, 0).size());
-  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportTerrainResponse> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
-    ProgressLine progress;
-    double filled = 0;
-    const auto fill_and_count = [&](int32_t x, int32_t z, std::span<const std::span<std::byte>> buffers) {
-      progress.ShowBar("Storing", ++filled / regions);
-      absl::StatusOr<bool> present = fill(x, z, buffers);
-      if (present.ok() && filled == regions && globals.before_commit) {
-        if (absl::Status status = globals.before_commit(); !status.ok()) present = std::move(status);
-      }
-      return present;
-    };
-    auto stored = UploadTerrain(address, grid, layers, fill_and_count, options);
-    // A daemon that goes in mid-import was not idle: someone ended it, so it is not started again.
-    if (filled > 1 && absl::IsUnavailable(stored.status()))
-      return absl::AbortedError(stored.status().message());
-    return stored;
-  };
-  return WithDaemon(globals, /*create=*/true, upload);
-}
-
-absl::StatusOr<v1::ImportObjectsResponse> AddObjects(const Globals& globals, const ObjectFiller& fill,
-                                                     bool force) {
-  bool begun = false;
-  const auto guarded_fill = [&](v1::ImportedObjects& batch) {
-    begun = true;
-    VIC_RETURN_IF_ERROR(fill(batch));
-    return batch.objects().empty() && globals.before_commit ? globals.before_commit() : absl::OkStatus();
-  };
-  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportObjectsResponse> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetStatus).status());
-    auto stored = UploadObjects(address, guarded_fill, force);
-    if (begun && absl::IsUnavailable(stored.status())) return absl::AbortedError(stored.status().message());
-    return stored;
-  };
-  return WithDaemon(globals, /*create=*/true, upload);
-}
-
 absl::StatusOr<bool> HasWorld(const Globals& globals) {
   if (globals.world.empty()) return !globals.address.empty();
   VIC_ASSIGN_OR_RETURN(const FolderState state, InspectFolder(globals.world));
   return state == FolderState::kWorld;
 }
 
-absl::StatusOr<v1::ImportAreasResponse> ChangeAreas(const Globals& globals, const v1::ImportAreasStart& start,
-                                                    const AreaFiller& fill) {
-  const auto guarded_fill = [&](const AreaWriter& write) {
-    if (fill) VIC_RETURN_IF_ERROR(fill(write));
-    return globals.before_commit ? globals.before_commit() : absl::OkStatus();
-  };
-  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportAreasResponse> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
-    auto stored = AreaClient(address).Import(start, guarded_fill);
-    if (absl::IsUnavailable(stored.status())) return absl::AbortedError(stored.status().message());
-    return stored;
-  };
-  return WithDaemon(globals, /*create=*/fill != nullptr, upload);
-}
-
 absl::StatusOr<std::vector<v1::AreaInfo>> ListAreas(const Globals& globals,
                                                     const v1::ListAreasRequest& request) {
   const auto list = [&](const std::string& address) -> absl::StatusOr<std::vector<v1::AreaInfo>> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
+    VIC_RETURN_IF_ERROR(CheckAnswers(address));
     EditClient daemon(address);
     VIC_RETURN_IF_ERROR(CheckOverlayExists(daemon, request.overlay()));
     return daemon.ListAreas(request);
@@ -294,36 +201,6 @@ absl::Status WithAreaClient(const Globals& globals, const std::function<absl::St
     return true;
   };
   return WithDaemon(globals, /*create=*/false, once).status();
-}
-
-absl::StatusOr<v1::ImportPopulationResponse> ReplacePopulation(const Globals& globals,
-                                                               const v1::Population& population,
-                                                               const AreaFiller& assets, bool dry_run) {
-  const auto upload = [&](const std::string& address) -> absl::StatusOr<v1::ImportPopulationResponse> {
-    VIC_RETURN_IF_ERROR(Call(address, &Stub::GetInfo).status());
-    grpc::ClientContext context;
-    v1::Edit::Stub stub(OpenChannel(address));
-    v1::ImportPopulationResponse response;
-    const auto writer = stub.ImportPopulation(&context, &response);
-    const absl::Status written = WritePopulation(*writer, population, assets, dry_run);
-    const absl::Status guard =
-        written.ok() && globals.before_commit ? globals.before_commit() : absl::OkStatus();
-    if (written.ok() && guard.ok()) {
-      v1::ImportPopulationRequest commit;
-      commit.mutable_commit();
-      writer->WriteLast(commit, {});
-    } else {
-      writer->WritesDone();
-    }
-    const absl::Status finished = FromGrpc(writer->Finish());
-    VIC_RETURN_IF_ERROR(guard);
-    if (absl::IsUnavailable(finished))
-      return absl::AbortedError(absl::StrCat("Lost the daemon during the import: ", finished.message()));
-    VIC_RETURN_IF_ERROR(finished);
-    VIC_RETURN_IF_ERROR(written);
-    return response;
-  };
-  return WithDaemon(globals, /*create=*/!dry_run, upload);
 }
 
 absl::Status WithEditClient(const Globals& globals,

@@ -217,6 +217,13 @@ absl::Status ExportScene(const Globals& globals, const SceneExportOptions& optio
   if (found == areas.end())
     return absl::NotFoundError(
         absl::StrCat("There is no ", AreaName(options.area), ". `vicinity areas` lists them."));
+  for (const v1::AreaInfo& info : areas) {
+    if (std::error_code ignored; options.force || !fs::equivalent(info.area().file(), options.file, ignored))
+      continue;
+    return absl::AlreadyExistsError(
+        absl::StrCat(options.file, " is the source of the ", AreaName(info.area().name()),
+                     ", and would lose all that an import leaves out. Name another file, or give --force."));
+  }
   return WithAreaClient(globals, [&](AreaClient& daemon) {
     Exporter exporter(daemon, options, areas);
     VIC_RETURN_IF_ERROR(exporter.AddScene(*found).status());

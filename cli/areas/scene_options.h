@@ -34,6 +34,7 @@ struct SceneExportOptions {
   std::string area;
   std::string file;
   std::string overlay;
+  bool force = false;
 };
 
 }  // namespace vicinity::cli

@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/areas/area_report.h"
 #include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/output.h"
 #include "proto/status_macros.h"
 

@@ -11,6 +11,7 @@
 #include "cli/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/output.h"
 #include "common/os_terminal.h"
 #include "proto/convert.h"

@@ -7,6 +7,7 @@
 #include "cli/arguments.h"
 #include "cli/commands/commands.h"
 #include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/output.h"
 #include "proto/convert.h"
 #include "proto/object.h"

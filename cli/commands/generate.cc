@@ -7,7 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "cli/arguments.h"
 #include "cli/commands/commands.h"
-#include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/import/generated_terrain.h"
 #include "cli/output.h"
 #include "cli/terrain_report.h"

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/import/formats/file_checks.h"
 #include "cli/import/georeference.h"
 #include "cli/import/heightmap_source.h"

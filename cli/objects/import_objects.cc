@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/objects/object_reader.h"
 #include "cli/output.h"
 #include "proto/convert.h"

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/daemon_calls.h"
+#include "cli/daemon_imports.h"
 #include "cli/import/import_terrain.h"
 #include "cli/import/source_files.h"
 #include "cli/output.h"

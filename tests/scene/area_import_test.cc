@@ -108,7 +108,7 @@ TEST_F(SceneImportTest, RealFilesHaveTheExpectedFiguresAndKeepThemThroughAnExpor
     for (size_t index = 0; index < std::max<size_t>(scenes, 1); ++index) {
       const std::string area = absl::StrCat(name, " ", index);
       Import(*TestData() / name, area, scenes > 1 ? Arguments{"--scene", absl::StrCat(index)} : Arguments());
-      Run({"export", "scene", area, Path("out.glb")});
+      Run({"export", "scene", area, Path("out.glb"), "--force"});
       EXPECT_EQ(Import(Path("out.glb"), "copy of " + area).at("new_assets"), 0) << area;
       // The others' bounds are those that the file states, which allow for the loss in compression.
       expected[area] = {scenes > 0 ? file["scenes"][index] : Json::object(),
@@ -413,6 +413,21 @@ TEST_F(SceneImportTest, BadInputNamesItsCauseAndCreatesNoWorld) {
   ExpectFailure({"export", "scene", "inn", kept, "--overlay", "none"}, 1, "none");
   ExpectFailure({"export", "scene", "inn", Path("no/folder.glb")}, 1, "Cannot write");
   EXPECT_EQ(ReadFile(kept), "old");
+}
+
+TEST_F(SceneImportTest, AnExportReplacesTheSourceOfAnAreaOnlyByForce) {
+  const std::string inn = Save("inn.glb", R"([{"name": "Door"}])");
+  const std::string barn = Save("barn.glb", R"([{"name": "Gate"}])");
+  Import(inn, "inn");
+  Import(barn, "barn");
+  fs::create_symlink(barn, Path("link.glb"));
+  const std::string before = ReadFile(inn) + ReadFile(barn);
+  ExpectFailure({"export", "scene", "inn", inn}, 1, "is the source of the area \"inn\"");
+  ExpectFailure({"export", "scene", "inn", Path("link.glb")}, 1, "is the source of the area \"barn\"");
+  EXPECT_EQ(ReadFile(inn) + ReadFile(barn), before);
+
+  Run({"export", "scene", "inn", barn, "--force"});
+  EXPECT_THAT(ReadFile(barn), testing::HasSubstr("Door"));
 }
 
 }  // namespace
