@@ -32,11 +32,12 @@ add_library(vicinity_world STATIC
   terrain/terrain_view.cc transfer/area_import.cc transfer/area_merge.cc transfer/area_reader.cc
   transfer/asset_intake.cc transfer/instance_reader.cc transfer/object_import.cc transfer/population_import.cc
   transfer/terrain_import.cc transfer/terrain_reader.cc world/asset_sweep.cc world/batch_cache.cc world/collector.cc
-  world/editor.cc world/instance_draft.cc world/migration.cc world/mount.cc world/overlay_content.cc world/upkeep.cc
+  world/edit_records.cc world/editor.cc world/editor_overlays.cc world/editor_transfer.cc
+  world/instance_draft.cc world/migration.cc world/mount.cc world/overlay_content.cc world/upkeep.cc
   world/world.cc bake/bake_pool.cc bake/batch_builder.cc bake/pyramid.cc bake/region_samples.cc)
 target_link_libraries(vicinity_world
   PUBLIC vicinity_pipeline vicinity_placers vicinity_records vicinity_common vicinity_monitor
-  PRIVATE RocksDB::rocksdb-shared)
+  PRIVATE RocksDB::rocksdb-shared PkgConfig::xxhash)
 
 set(descriptors ${VICINITY_GENERATED_DIR}/descriptors)
 list(TRANSFORM VICINITY_PROTO_FILES PREPEND ${PROJECT_SOURCE_DIR}/proto/ OUTPUT_VARIABLE proto_paths)

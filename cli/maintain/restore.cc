@@ -5,6 +5,7 @@
 #include "cli/maintain/actions.h"
 #include "cli/maintain/folder_writer.h"
 #include "cli/output.h"
+#include "common/daemon_use.h"
 #include "common/launcher.h"
 #include "common/os_service.h"
 #include "proto/status_macros.h"
@@ -47,13 +48,11 @@ absl::Status InUse(const fs::path& world) {
       world.string(), " is in use. End its games, its commands and its service, and then restore it."));
 }
 
-// One that a client started and none uses would only linger.
 absl::Status StopIdleDaemon(const Globals& globals) {
   const std::optional<std::string> address = FindDaemon(globals.world);
   if (!address) return absl::OkStatus();
   const absl::StatusOr<v1::GetStatusResponse> status = GetStatus({.address = *address});
-  if (status.ok() && (!status->on_demand() || !status->clients().empty() || status->other_calls() > 0))
-    return InUse(globals.world);
+  if (status.ok() && !IsUnused(*status)) return InUse(globals.world);
   return StopDaemon(globals).status();
 }
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "common/channel.h"
+#include "common/daemon_use.h"
 #include "common/file_set.h"
 #include "common/launcher.h"
 #include "proto/status_macros.h"
@@ -31,7 +32,7 @@ absl::StatusOr<bool> ServesOrGivesWay(const std::string& address, const std::fil
   };
   v1::GetStatusResponse status;
   if (!call(&v1::Inspect::Stub::GetStatus, status)) return false;
-  const bool unused = status.on_demand() && status.clients().empty() && status.other_calls() == 0;
+  const bool unused = IsUnused(status);
   // If the pack has moved, the world has to learn where to.
   if (status.pack_id() == pack_id && (!unused || status.pack() == PlainText(pack.string()))) return true;
   if (unused) {

@@ -33,6 +33,13 @@ inline absl::Status CheckWrite(const rocksdb::Status& status) {
   return Counted(StoreAccess::kWrite, Check(status));
 }
 
+// The value of `key` in what an iterator goes over. Empty if there is none, or the iterator has failed.
+inline std::optional<std::string> SeekValue(rocksdb::Iterator& iterator, std::string_view key) {
+  iterator.Seek(key);
+  if (!iterator.Valid() || iterator.key() != key) return std::nullopt;
+  return iterator.value().ToString();
+}
+
 // Sets `db` and the families' handles. A disk that is read-only or full gives a database that is `read_only`.
 absl::Status OpenDatabase(const rocksdb::DBOptions& options,
                           const std::vector<rocksdb::ColumnFamilyDescriptor>& families, Database& database);

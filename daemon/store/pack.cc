@@ -40,10 +40,9 @@ absl::StatusOr<std::optional<std::string>> Find(const Tables& tables, std::strin
                                                 const rocksdb::ReadOptions& options) {
   if (tables.empty()) return std::nullopt;
   const std::unique_ptr<rocksdb::Iterator> found(TableOf(tables, key)->reader->NewIterator(options));
-  found->Seek(key);
+  std::optional<std::string> value = SeekValue(*found, key);
   VIC_RETURN_IF_ERROR(CheckPack(found->status()));
-  if (!found->Valid() || found->key() != key) return std::nullopt;
-  return found->value().ToString();
+  return value;
 }
 
 rocksdb::ReadOptions PayloadOptions() {

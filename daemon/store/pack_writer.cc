@@ -4,6 +4,7 @@
 #include <rocksdb/sst_file_writer.h>
 #include <rocksdb/table.h>
 #include <rocksdb/table_properties.h>
+#include <xxhash.h>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -27,10 +28,10 @@ uint64_t TakeVarint(std::string_view& bytes) {
   return value;
 }
 
-// What follows an uncompressed block: its type, and the low half of its XXH3-64.
+// What follows an uncompressed block: its type, and the low half of the XXH64 of the block and the type.
 std::string TrailerOf(std::string_view block) {
   std::string trailer(1, '\0');
-  const uint64_t hash = Hash64(block);
+  const uint64_t hash = XXH64((std::string(block) + trailer).data(), block.size() + 1, 0);
   for (int shift = 0; shift < 32; shift += 8) trailer.push_back(static_cast<char>(hash >> shift));
   return trailer;
 }
@@ -96,7 +97,7 @@ struct PackWriter::State {
 PackWriter::PackWriter(Series series, Sink sink) : state_(new State{series, std::move(sink)}) {
   rocksdb::BlockBasedTableOptions format;
   format.format_version = 5;
-  format.checksum = rocksdb::kXXH3;
+  format.checksum = rocksdb::kxxHash64;  // As in the store.
   format.block_size = series == Series::kRecords ? kRecordBlockBytes : kPayloadBlockBytes;
   format.block_size_deviation = 99;  // As in the store.
   format.no_block_cache = true;

@@ -82,11 +82,10 @@ absl::StatusOr<std::string> PayloadStage::Get(const ContentHash& hash) const {
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> found(reader.NewIterator(options));
-  found->Seek(AsBytes(hash));
+  std::optional<std::string> value = SeekValue(*found, AsBytes(hash));
   VIC_RETURN_IF_ERROR(CheckRead(found->status()));
-  if (!found->Valid() || found->key() != AsBytes(hash))
-    return absl::DataLossError(absl::StrCat("Staged payload ", ToHex(hash), " is missing."));
-  return found->value().ToString();
+  if (!value) return absl::DataLossError(absl::StrCat("Staged payload ", ToHex(hash), " is missing."));
+  return *std::move(value);
 }
 
 absl::Status PayloadStage::Finish() {

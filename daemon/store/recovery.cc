@@ -10,12 +10,18 @@ namespace {
 namespace fs = std::filesystem;
 using Families = std::vector<rocksdb::ColumnFamilyDescriptor>;
 
-// The write-ahead logs that hold anything. A clean stop leaves none.
-std::vector<fs::path> Logs(const fs::path& directory) {
+// Returns the write-ahead logs that hold anything, of which a clean stop leaves none. RocksDB starts one at
+// every opening, and deletes old ones only after a write.
+std::vector<fs::path> DeleteEmptyLogs(const fs::path& directory) {
   std::vector<fs::path> logs;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(directory, ignored)) {
-    if (entry.path().extension() == ".log" && entry.file_size(ignored) > 0) logs.push_back(entry);
+    if (entry.path().extension() != ".log") continue;
+    if (entry.file_size(ignored) > 0) {
+      logs.push_back(entry);
+    } else {
+      fs::remove(entry, ignored);
+    }
   }
   return logs;
 }
@@ -32,7 +38,7 @@ bool HasDamagedLog(rocksdb::DBOptions options, const Families& families, const f
     delete db;
     return true;
   };
-  return !Logs(directory).empty() && !opens(rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords) &&
+  return !opens(rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords) &&
          opens(rocksdb::WALRecoveryMode::kPointInTimeRecovery);
 }
 
@@ -41,13 +47,13 @@ bool HasDamagedLog(rocksdb::DBOptions options, const Families& families, const f
 absl::Status OpenDatabase(const rocksdb::DBOptions& options, const Families& families, Database& database) {
   const fs::path& directory = database.directory;
   const bool create = options.create_if_missing;
-  if (!create && HasDamagedLog(options, families, directory)) {
+  const std::vector<fs::path> logs = DeleteEmptyLogs(directory);
+  if (!create && !logs.empty() && HasDamagedLog(options, families, directory)) {
     Log(LogLevel::kError, "The world's log is damaged, so edits may be lost. Run `vicinity check`.");
     std::error_code error;
     fs::create_directory(database.damaged_log(), error);
     database.log_damaged = static_cast<bool>(error);
-    for (const fs::path& log : Logs(directory))
-      fs::copy_file(log, database.damaged_log() / log.filename(), error);
+    for (const fs::path& log : logs) fs::copy_file(log, database.damaged_log() / log.filename(), error);
   }
 
   std::vector<rocksdb::ColumnFamilyHandle*> handles;

@@ -64,10 +64,9 @@ std::optional<std::string> Find(rocksdb::SstFileReader& table, const ContentHash
   rocksdb::ReadOptions options;
   options.fill_cache = false;
   const std::unique_ptr<rocksdb::Iterator> found(table.NewIterator(options));
-  found->Seek(AsBytes(hash));
+  std::optional<std::string> value = SeekValue(*found, AsBytes(hash));
   if (!found->status().IsCorruption() && !CheckRead(found->status()).ok()) return std::nullopt;
-  if (!found->Valid() || found->key() != AsBytes(hash)) return std::nullopt;
-  return found->value().ToString();
+  return value;
 }
 
 // Those of `kept`, which is sorted, that the table has. They are durable when it returns.

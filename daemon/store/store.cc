@@ -20,7 +20,8 @@ namespace {
 rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>& cache, size_t block_bytes) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = cache;
-  table.checksum = rocksdb::kXXH3;  // Debian's build has no fast CRC32.
+  // Debian's build has only slow, portable code for CRC32 and XXH3.
+  table.checksum = rocksdb::kxxHash64;
   table.block_size = block_bytes;
   // Ends a block before a value that would overfill it, so reading a small one never drags in a large one.
   table.block_size_deviation = 99;
@@ -33,15 +34,6 @@ rocksdb::ColumnFamilyOptions FamilyOptions(const std::shared_ptr<rocksdb::Cache>
   options.max_write_buffer_number = 6;  // So that an edit does not wait for a flush.
   options.level_compaction_dynamic_level_bytes = true;
   return options;
-}
-
-// RocksDB starts a write-ahead log at every opening, and deletes old ones only after a write.
-void DeleteEmptyLogs(const std::filesystem::path& directory) {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
-    if (entry.path().extension() == ".log" && entry.file_size(ignored) == 0)
-      std::filesystem::remove(entry, ignored);
-  }
 }
 
 absl::StatusOr<std::optional<std::string>> Get(const Database& database, const rocksdb::Snapshot* snapshot,
@@ -209,7 +201,6 @@ absl::StatusOr<std::unique_ptr<Store>> Store::Open(const std::filesystem::path& 
   database->directory = directory;
   std::error_code ignored;
   std::filesystem::remove_all(database->staging(), ignored);
-  DeleteEmptyLogs(directory);
 
   rocksdb::DBOptions options;
   options.create_if_missing = create;

@@ -18,7 +18,15 @@
 namespace vicinity {
 namespace {
 
-constexpr size_t kMessageBytes = 1 << 20;
+// Sends the response and starts the next, once `bytes` of it are enough for one message.
+template <typename Response>
+absl::Status SendIfFull(Response& response, size_t& bytes,
+                        const std::function<absl::Status(const Response&)>& send) {
+  constexpr size_t kMessageBytes = 1 << 20;
+  if (bytes < kMessageBytes) return absl::OkStatus();
+  bytes = 0;
+  return send(std::exchange(response, {}));
+}
 
 // In no set order.
 absl::StatusOr<std::vector<v1::Object>> ObjectsOf(World& world, const std::string& overlay,
@@ -157,9 +165,7 @@ absl::Status ListAreas(World& world, const v1::ListAreasRequest& request,
       VIC_RETURN_IF_ERROR(measurer.Measure(objects, area->pose, *info.mutable_figures()));
     }
     bytes += info.ByteSizeLong();
-    if (bytes < kMessageBytes) continue;
-    VIC_RETURN_IF_ERROR(send(std::exchange(response, {})));
-    bytes = 0;
+    VIC_RETURN_IF_ERROR(SendIfFull(response, bytes, send));
   }
   return send(response);
 }
@@ -176,9 +182,7 @@ absl::Status ReadArea(World& world, const v1::ReadAreaRequest& request,
   for (v1::Object& object : objects) {
     bytes += object.ByteSizeLong();
     *response.add_objects() = std::move(object);
-    if (bytes < kMessageBytes) continue;
-    VIC_RETURN_IF_ERROR(send(std::exchange(response, {})));
-    bytes = 0;
+    VIC_RETURN_IF_ERROR(SendIfFull(response, bytes, send));
   }
   return send(response);
 }
