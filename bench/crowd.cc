@@ -235,7 +235,7 @@ absl::Status DiscardOverlay(const std::string& address) {
 absl::StatusOr<Report> RunCrowd(const Workspace& workspace) {
   const ObjectScene scene(2, ObjectScene::Viewers::kSpread);
   const auto position = [&](int object) { return scene.ObjectAt(object, 0); };
-  VIC_ASSIGN_OR_RETURN(const ObjectWorld world,
+  VIC_ASSIGN_OR_RETURN(const CachedWorld world,
                        OpenObjectWorld(workspace, {"crowd", ObjectScene::kObjects, position}));
   VIC_ASSIGN_OR_RETURN(const auto daemon, DaemonProcess::Start(world.path));
   VIC_RETURN_IF_ERROR(DiscardOverlay(daemon->address()));

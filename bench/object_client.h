@@ -21,7 +21,7 @@ absl::Status PollObjects(Client& client, const EventHandler& handle);
 absl::Status SettleObjects(Client& client, const EventHandler& handle);
 absl::Status PollUntilSettled(Client& client, const std::function<absl::Status()>& poll);
 
-// The number that is the id of an object of an ObjectWorld.
+// The number that is the id of an object of an ObjectRecipe.
 int NumberOf(const Object& object);
 
 }  // namespace vicinity::bench

@@ -1,24 +1,17 @@
 #include "bench/object_world.h"
 
-#include <fstream>
-#include <iostream>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "bench/daemon_process.h"
 #include "bench/object_scene.h"
 #include "common/object_upload.h"
-#include "common/world_folder.h"
 #include "proto/convert_object.h"
 #include "proto/status_macros.h"
 
 namespace vicinity::bench {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Written last. It holds the recipe's fingerprint, and the import's time and memory.
-constexpr char kManifest[] = "complete";
 constexpr int kObjectsInBatch = 5000;
 constexpr std::array kTypes = {"crate", "barrel", "lamp", "chest"};
 
@@ -37,21 +30,7 @@ void Describe(const ObjectRecipe& recipe, int number, v1::Object& object) {
 std::string Fingerprint(const ObjectRecipe& recipe) {
   v1::Object last;
   Describe(recipe, recipe.count - 1, last);
-  return absl::StrCat(recipe.count, "-", kFormatVersion, "-",
-                      std::hash<std::string>()(last.SerializeAsString()));
-}
-
-absl::Status Build(const ObjectRecipe& recipe, const fs::path& manifest, ObjectWorld& world) {
-  std::cerr << "Importing " << recipe.count << " objects into " << world.path.string() << ", once.\n";
-  for (const fs::path& path : {manifest, world.path}) VIC_RETURN_IF_ERROR(Remove(path));
-  VIC_ASSIGN_OR_RETURN(const auto daemon, DaemonProcess::Start(world.path));
-  const Clock::time_point start = Clock::now();
-  VIC_RETURN_IF_ERROR(ImportObjects(recipe, daemon->address()));
-  world.import_seconds = MillisecondsSince(start) / 1000;
-  world.import_megabytes = PeakMegabytes(daemon->pid());
-  VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.path));
-  return os::WriteFileDurably(manifest, absl::StrCat(Fingerprint(recipe), " ", world.import_seconds, " ",
-                                                     world.import_megabytes, "\n"));
+  return absl::StrCat(recipe.count, "-", std::hash<std::string>()(last.SerializeAsString()));
 }
 
 }  // namespace
@@ -72,19 +51,9 @@ absl::Status ImportObjects(const ObjectRecipe& recipe, const std::string& addres
   return absl::OkStatus();
 }
 
-absl::StatusOr<ObjectWorld> OpenObjectWorld(const Workspace& workspace, const ObjectRecipe& recipe) {
-  const fs::path root = workspace.cache / recipe.name;
-  ObjectWorld world;
-  world.path = root / "world";
-  VIC_ASSIGN_OR_RETURN(world.lock, ReserveFolder(root));
-  VIC_RETURN_IF_ERROR(DaemonProcess::Stop(world.path));
-  std::string fingerprint;
-  const absl::StatusOr<FolderState> state = InspectFolder(world.path);
-  const bool current =
-      std::ifstream(root / kManifest) >> fingerprint >> world.import_seconds >> world.import_megabytes &&
-      fingerprint == Fingerprint(recipe) && state.ok() && *state == FolderState::kWorld;
-  if (!current || workspace.rebuild) VIC_RETURN_IF_ERROR(Build(recipe, root / kManifest, world));
-  return world;
+absl::StatusOr<CachedWorld> OpenObjectWorld(const Workspace& workspace, const ObjectRecipe& recipe) {
+  return OpenCachedWorld(workspace, recipe.name, Fingerprint(recipe),
+                         [&](const std::string& address) { return ImportObjects(recipe, address); });
 }
 
 }  // namespace vicinity::bench

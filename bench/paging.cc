@@ -58,7 +58,7 @@ absl::Status Check(const std::set<int>& held, const glm::dvec3& viewer, Policy p
 }  // namespace
 
 absl::StatusOr<Report> RunPaging(const Workspace& workspace) {
-  VIC_ASSIGN_OR_RETURN(const ObjectWorld world,
+  VIC_ASSIGN_OR_RETURN(const CachedWorld world,
                        OpenObjectWorld(workspace, {"paging", kColumns * kRows, PositionOf}));
   VIC_ASSIGN_OR_RETURN(const uint64_t disk_bytes, ReadThrough(world.path));
   VIC_ASSIGN_OR_RETURN(const auto daemon, DaemonProcess::Start(world.path));
@@ -107,9 +107,7 @@ absl::StatusOr<Report> RunPaging(const Workspace& workspace) {
        {"in_memory", "most objects in the daemon's memory after a leg", in_memory.Max()},
        {"loads", "objects loaded on the way", static_cast<double>(client->stats().loads)},
        {"unready_frames", "frames in which the viewer was not ready", static_cast<double>(unready_frames)},
-       {"disk", "the world on disk", static_cast<double>(disk_bytes) / 1e6, "MB"},
-       {"import", "its import, when it was built", world.import_seconds, "s"},
-       {"import_memory", "the daemon's peak memory then", world.import_megabytes, "MB"}},
+       {"disk", "the world on disk", static_cast<double>(disk_bytes) / 1e6, "MB"}},
       "the aim"};
 }
 
