@@ -72,7 +72,7 @@ std::optional<StripShape> ReadStripShape(std::string_view encoded) {
 }
 
 absl::Status DecodeStrip(std::string_view encoded, const StripShape& shape, std::byte* rows, size_t pitch,
-                         std::span<std::byte> scratch) {
+                         std::span<std::byte> scratch, ReadBack read_back) {
   if (ReadStripShape(encoded) != shape)
     return absl::DataLossError("A strip's header does not match its layer.");
   if (scratch.size() < StripScratchBytes(shape))
@@ -83,12 +83,11 @@ absl::Status DecodeStrip(std::string_view encoded, const StripShape& shape, std:
                           size) != size) {
     return absl::DataLossError("A strip's compressed data is damaged.");
   }
+  const RowsOut out = {rows, pitch, read_back};
   if (static_cast<Filter>(encoded[0]) == Filter::kRowDelta) {
-    UnfilterRows(scratch.data(), shape, rows, pitch, scratch.data() + size);
+    UnfilterRows(scratch.data(), shape, out, scratch.data() + size);
   } else {
-    for (size_t row = 0; row < shape.rows; ++row) {
-      std::memcpy(rows + row * pitch, scratch.data() + row * shape.row_bytes(), shape.row_bytes());
-    }
+    CopyRows(scratch.data(), shape, out);
   }
   return absl::OkStatus();
 }

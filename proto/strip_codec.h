@@ -36,11 +36,15 @@ std::string EncodeStrip(const std::byte* samples, const StripShape& shape, Effor
 // The shape that an encoded strip claims to have, if it is one that a region can have.
 std::optional<StripShape> ReadStripShape(std::string_view encoded);
 
+// When decoded rows are next read. Those for later are written past the processor's caches, which takes half
+// the time for memory that is in none of them.
+enum class ReadBack : uint8_t { kAtOnce, kLater };
+
 // Decodes into rows that start `pitch` bytes apart, and never reads from them. `scratch` needs
 // StripScratchBytes(shape). Bytes that are not a strip of this shape give an error, and nothing outside the
 // rows is written.
 absl::Status DecodeStrip(std::string_view encoded, const StripShape& shape, std::byte* rows, size_t pitch,
-                         std::span<std::byte> scratch);
+                         std::span<std::byte> scratch, ReadBack read_back = ReadBack::kAtOnce);
 
 inline size_t StripScratchBytes(const StripShape& shape) { return shape.bytes() + shape.row_bytes(); }
 

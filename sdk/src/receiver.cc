@@ -151,7 +151,7 @@ absl::Status Receiver::Decode(Work& work) {
     if (work.scratch.size() < StripScratchBytes(strip.part.shape))
       work.scratch.resize(StripScratchBytes(strip.part.shape));
     VIC_RETURN_IF_ERROR(DecodeStrip(strip.encoded, strip.part.shape, strip.buffer + strip.part.offset,
-                                    strip.part.pitch, work.scratch));
+                                    strip.part.pitch, work.scratch, ReadBack::kLater));
   }
   return absl::OkStatus();
 }

@@ -39,13 +39,15 @@ TEST(StripCodec, RestoresEveryBitOnEveryInstructionSetAndLeavesPaddingAlone) {
 
           const size_t pitch = shape.row_bytes() + 12;
           std::vector<std::byte> expected(pitch * shape.rows, std::byte{0xAB});
-          std::vector<std::byte> decoded = expected;
           for (size_t row = 0; row < shape.rows; ++row)
             std::memcpy(&expected[row * pitch], &samples[row * shape.row_bytes()], shape.row_bytes());
           std::vector<std::byte> scratch(StripScratchBytes(shape));
-          ASSERT_TRUE(DecodeStrip(encoded, shape, decoded.data(), pitch, scratch).ok());
-          ASSERT_TRUE(decoded == expected)
-              << hwy::TargetName(target) << ", " << width << " x " << sample_bytes;
+          for (const ReadBack read_back : {ReadBack::kAtOnce, ReadBack::kLater}) {
+            std::vector<std::byte> decoded(expected.size(), std::byte{0xAB});
+            ASSERT_TRUE(DecodeStrip(encoded, shape, decoded.data(), pitch, scratch, read_back).ok());
+            ASSERT_TRUE(decoded == expected)
+                << hwy::TargetName(target) << ", " << width << " x " << sample_bytes;
+          }
         }
       }
     }
