@@ -1,6 +1,6 @@
 add_library(vicinity_cull SHARED
   src/api.cc src/box_tree.cc src/draw_list.cc src/follow.cc src/geometry.cc src/kernels.cc src/meshes.cc
-  src/queries.cc src/range_trees.cc src/scene.cc src/terrain.cc src/view.cc)
+  src/queries.cc src/range_trees.cc src/ray_walk.cc src/scene.cc src/terrain.cc src/view.cc src/wide_tree.cc)
 add_library(vicinity::cull ALIAS vicinity_cull)
 target_include_directories(vicinity_cull
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR})

@@ -218,6 +218,37 @@ TEST(Queries, ARayTriesEveryOneOfAPileOfObjects) {
   }
 }
 
+// A float cannot tell these batches from their neighbours, in a scene so wide.
+TEST(Queries, ARayFindsTheEdgeOfASmallBatchAmongClustersAMillionKilometresApart) {
+  constexpr uint32_t kBatches = 600;
+  const TestMesh plate(1, {{{{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}}});
+  cull::Scene scene;
+  ASSERT_TRUE(scene.PutMesh(plate.id, plate.asset).ok());
+  const auto place = [](uint32_t slot) {
+    return vic_vec3{slot % 3 * 1e9 + slot * 1.5, slot % 7 * 1e3, slot % 5 * -1e9};
+  };
+  Model dice(1);
+  std::vector<bool> shown(kBatches, true);
+  for (uint32_t slot = 0; slot < kBatches; ++slot)
+    ASSERT_TRUE(
+        scene.PutBatch(slot, {.shown = 1, .area = "a", .mesh = plate.id, .position = place(slot)}).ok());
+  for (int step = 0; step < 5000; ++step) {
+    const uint32_t changed = dice.Below(kBatches);
+    shown[changed] = !shown[changed];
+    ASSERT_TRUE(scene.ShowBatch(changed, shown[changed]).ok());
+    for (const uint32_t slot : {changed, dice.Below(kBatches)}) {
+      const vic_vec3 at = place(slot);
+      const auto down = [&](double x) {
+        return scene.Cast({.from = {at.x + x, at.y + 1e8, at.z + 0.5}, .direction = {0, -1, 0}});
+      };
+      const cull::Hit hit = down(0.999);
+      ASSERT_EQ(static_cast<bool>(hit), shown[slot]) << step;
+      ASSERT_TRUE(!hit || (hit.slot == slot && std::abs(hit.distance - 1e8) < 1e-3)) << step;
+      ASSERT_FALSE(down(1.001)) << step;
+    }
+  }
+}
+
 TEST(Queries, MeshesAreFoundWhateverWasRemovedAroundThem) {
   cull::SceneOptions options;
   options.max_meshes = 32;

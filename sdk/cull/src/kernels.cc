@@ -102,46 +102,6 @@ void Choose(const Ladder& ladder, const PerLane<float>& nearest, const PerLane<f
   }
 }
 
-// Which of the boxes from `lane` on the ray enters within `limit`, and where.
-HWY_INLINE hn::Mask<Floats> Clip(const Boxes& boxes, size_t lane, const FloatRay& ray, float limit,
-                                 hn::Vec<Floats>& enters) {
-  const Floats d;
-  enters = hn::Zero(d);
-  auto leaves = hn::Set(d, limit);
-  HWY_UNROLL(3)
-  for (int axis = 0; axis < 3; ++axis) {
-    const auto from = hn::Set(d, ray.from[axis]);
-    const auto inverse = hn::Set(d, ray.inverse[axis]);
-    enters = hn::Max(enters, hn::Mul(hn::Sub(hn::LoadU(d, &boxes[ray.enters[axis]][lane]), from), inverse));
-    leaves = hn::Min(leaves, hn::Mul(hn::Sub(hn::LoadU(d, &boxes[ray.leaves[axis]][lane]), from), inverse));
-  }
-  return hn::Le(enters, leaves);
-}
-
-uint32_t Cast(const Boxes& boxes, const FloatRay& ray, float limit, PerLane<float>& entry) {
-  const Floats d;
-  uint32_t hit = 0;
-  for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(d)) {
-    auto enters = hn::Zero(d);
-    hit |= Bits(Clip(boxes, lane, ray, limit, enters)) << lane;
-    hn::StoreU(enters, d, &entry[lane]);
-  }
-  return hit;
-}
-
-void Rank(const Boxes& boxes, const FloatRay& ray, float limit, PerLane<int32_t>& ranks) {
-  static constexpr PerLane<int32_t> kNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
-  const Ints di;
-  for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(di)) {
-    auto enters = hn::Zero(Floats());
-    const auto hit = hn::RebindMask(di, Clip(boxes, lane, ray, limit, enters));
-    // The sign goes too, as a distance may be -0.
-    const auto bits = hn::And(hn::BitCast(di, enters), hn::Set(di, INT32_MAX - kLaneBits));
-    hn::StoreU(hn::IfThenElse(hit, hn::Or(bits, hn::LoadU(di, &kNumbers[lane])), hn::Set(di, kNoRank)), di,
-               &ranks[lane]);
-  }
-}
-
 uint32_t Overlap(const Boxes& boxes, const Sides& box) {
   const Floats d;
   uint32_t touching = 0;
@@ -156,7 +116,7 @@ uint32_t Overlap(const Boxes& boxes, const Sides& box) {
   return touching;
 }
 
-void GetKernels(Kernels& kernels) { kernels = {Cull, Measure, Choose, Cast, Rank, Overlap}; }
+void GetKernels(Kernels& kernels) { kernels = {Cull, Measure, Choose, Overlap}; }
 
 }  // namespace vicinity::culling::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -20,16 +20,6 @@ using Sides = std::array<float, 6>;
 using Boxes = std::array<PerLane<float>, 6>;
 using Planes = std::array<std::array<float, 4>, VIC_CULL_MAX_PLANES>;
 
-struct FloatRay {
-  std::array<float, 3> from;
-  std::array<float, 3> inverse;
-  std::array<uint32_t, 3> enters;  // The side through which it enters each slab,
-  std::array<uint32_t, 3> leaves;  // and the other.
-};
-
-inline constexpr int32_t kLaneBits = kLanes - 1;
-inline constexpr int32_t kNoRank = INT32_MAX;
-
 // An LOD that no box has had yet, and one that is not the same for all that a box holds.
 inline constexpr uint8_t kUnset = 254;
 inline constexpr uint8_t kMixed = 255;
@@ -51,11 +41,6 @@ struct Kernels {
   // The LOD that anything within each range of distances has next, if it had `before`.
   void (*choose)(const Ladder& ladder, const PerLane<float>& nearest, const PerLane<float>& farthest,
                  const PerLane<uint8_t>& before, PerLane<int32_t>& after);
-  // The lanes that the ray enters within `limit`, and where.
-  uint32_t (*cast)(const Boxes& boxes, const FloatRay& ray, float limit, PerLane<float>& entry);
-  // For each such lane, the bits of that distance with the lane in the lowest three, so that the least rank
-  // is the nearest box. The others get kNoRank.
-  void (*rank)(const Boxes& boxes, const FloatRay& ray, float limit, PerLane<int32_t>& ranks);
   uint32_t (*overlap)(const Boxes& boxes, const Sides& box);
 };
 

@@ -171,13 +171,10 @@ std::optional<Meshes::Hit> Meshes::Cast(const vic_id& id, const Pose& pose, cons
   };
   float inner_limit = remaining();
   const FloatRay floats = ToFloats(inner.from, inner.inverse);
-  const auto visit = [&](uint32_t index, const WideNode& /*node*/, int /*lane*/, float /*entry*/) {
-    test(index);
+  Walk(trees_, mesh->root, {0, mesh->triangle_count}, floats, inner_limit, [&](const Entered& box) {
+    test(box.item);
     inner_limit = remaining();
-  };
-  RayWalk walk;
-  walk.Start(trees_, mesh->root, {0, mesh->triangle_count});
-  for (bool going = true; going;) going = walk.Step(trees_, floats, inner_limit, visit);
+  });
   return nearest;
 }
 

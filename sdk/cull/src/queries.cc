@@ -14,12 +14,12 @@ Meshes::Pose PoseOf(const Entry& entry, uint32_t index, const Vector& zero) {
 
 const vic_id& MeshOf(const Entry& entry, uint32_t run) { return entry.runs[run].lods[entry.lod].mesh; }
 
-vic_cull_hit HitOn(const Entry& entry, uint32_t run, uint32_t instance) {
+vic_cull_hit HitOn(const Entry& entry, uint32_t run, uint32_t instance, uint64_t instance_id) {
   return {.kind = entry.kind,
           .slot = entry.slot,
           .run = run,
           .instance = instance,
-          .instance_id = entry.has_runs() ? entry.instances[instance].id : 0,
+          .instance_id = instance_id,
           .object_id = entry.id};
 }
 
@@ -29,19 +29,21 @@ class Caster {
   Caster(const Scene& scene, const vic_cull_ray& query, const Ray& ray, double limit)
       : scene_(scene), query_(query), ray_(ray), limit_(limit) {}
 
-  void Search(const BoxTree& tree) {
-    tree.Cast(ray_, limit_, [&](uint32_t index, double start) {
+  void Search() {
+    const auto visit = [&](uint32_t index, double start) {
       const Entry& entry = scene_.entry(index);
       if ((entry.kind & query_.skip) != 0) return;
       entry.has_runs() ? SearchRuns(entry, start) : TestWhole(entry);
-    });
+    };
+    Walk(scene_.wide_batches(), ray_, limit_, visit);
+    if ((query_.skip & VIC_CULL_OBJECT) == 0) scene_.objects().Cast(ray_, limit_, visit);
   }
 
   double limit() const { return limit_; }
 
   vic_cull_hit Result() const {
     if (entry_ == nullptr) return {};
-    vic_cull_hit hit = HitOn(*entry_, run_, instance_);
+    vic_cull_hit hit = HitOn(*entry_, run_, instance_, instance_id_);
     hit.distance = limit_;
     hit.triangle = triangle_;
     Store(query_.triangles != 0 ? normal_ : EntryNormal(box_, RayFrom(ray_.from - entry_->position)),
@@ -76,34 +78,32 @@ class Caster {
     }
     entry_ = &entry;
     run_ = instance_ = 0;
+    instance_id_ = 0;
   }
 
   // The ray starts anew where it enters the batch, so that floats suffice however far it has come.
   void SearchRuns(const Entry& entry, double start) {
     const RangeTrees& trees = scene_.instances();
     const FloatRay ray = ToFloats(ray_.from - entry.position + ray_.direction * start, ray_.inverse);
-    const auto remaining = [&] { return static_cast<float>(std::min<double>(limit_ - start, kFar)); };
-    float limit = remaining();
+    float limit = Remaining(limit_, start);
     for (uint32_t head = entry.head, first = 0; head != kNone; head = trees[head].next, first += kLanes) {
-      const auto span_of = [&](uint32_t lane) { return entry.SpanOf(first + lane); };
-      const auto visit = [&](uint32_t run_lane, uint32_t instance, const WideNode& node, int lane,
-                             float distance) {
+      const auto visit = [&](const Entered& box) {
         if (query_.triangles == 0) {
-          limit_ = std::min(limit_, start + distance);
-          box_ = node.BoxOf(lane);
-          __builtin_prefetch(&entry.instances[instance]);
-        } else if (!TestMesh(MeshOf(entry, first + run_lane), PoseOf(entry, instance, ray_.from))) {
+          limit_ = std::min(limit_, start + box.distance);
+          box_ = box.node->BoxOf(box.lane);
+        } else if (!TestMesh(MeshOf(entry, first + box.tree), PoseOf(entry, box.item, ray_.from))) {
           return;
         }
-        limit = remaining();
+        limit = Remaining(limit_, start);
         entry_ = &entry;
-        run_ = first + run_lane;
-        instance_ = instance;
+        run_ = first + box.tree;
+        instance_ = box.item;
+        instance_id_ = WideNode::HasId(box.lane) ? box.node->IdOf(box.lane) : entry.instances[box.item].id;
       };
       trees[head].Prefetch();
       for (uint32_t run = first; run < std::min(first + kLanes, entry.run_count); ++run)
         __builtin_prefetch(&entry.runs[run].first);
-      WalkInTurns(trees, trees[head], span_of, ray, limit, visit);
+      WalkInTurns(trees, trees[head], entry.runs + first, ray, limit, visit);
     }
   }
 
@@ -114,6 +114,7 @@ class Caster {
   const Entry* entry_ = nullptr;
   uint32_t run_ = 0;
   uint32_t instance_ = 0;
+  uint64_t instance_id_ = 0;
   uint32_t triangle_ = 0;
   Vector normal_{0};
   Box box_;  // Relative to the entry.
@@ -132,7 +133,7 @@ class Collector {
       if ((entry.kind & query_.skip) != 0 || !shape_.Touches(entry.bounds.Moved(offset))) return;
       if (entry.has_runs()) return SearchRuns(entry, offset);
       if (query_.triangles == 0 || scene_.meshes().Touches(entry.mesh, {offset, entry.basis}, shape_))
-        Add(HitOn(entry, 0, 0), entry.position);
+        Add(HitOn(entry, 0, 0, 0), entry.position);
     });
   }
 
@@ -162,9 +163,10 @@ class Collector {
   }
 
   void TestInstance(const Entry& entry, uint32_t run, uint32_t instance) {
+    const vic_instance& placed = entry.instances[instance];
     if (query_.triangles == 0 ||
         scene_.meshes().Touches(MeshOf(entry, run), PoseOf(entry, instance, centre_), shape_))
-      Add(HitOn(entry, run, instance), entry.position + ToVector(entry.instances[instance].position));
+      Add(HitOn(entry, run, instance, placed.id), entry.position + ToVector(placed.position));
   }
 
   void Add(vic_cull_hit hit, const Vector& position) {
@@ -192,8 +194,7 @@ Outcome Cast(const Scene& scene, const vic_cull_ray& query, vic_cull_hit& hit) {
   const Ray ray(ToVector(query.from), ToVector(query.direction) / length);
 
   Caster caster(scene, query, ray, query.max_distance == 0 ? kInfinity : query.max_distance);
-  caster.Search(scene.batches());
-  if ((query.skip & VIC_CULL_OBJECT) == 0) caster.Search(scene.objects());
+  caster.Search();
   hit = caster.Result();
   if ((query.skip & VIC_CULL_TERRAIN) == 0) {
     if (const std::optional<Terrain::Hit> ground = scene.terrain().Cast(ray, caster.limit())) {

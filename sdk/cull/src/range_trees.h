@@ -18,6 +18,8 @@ struct Span {
   uint32_t size() const { return end - first; }
 };
 
+inline Span SpanOf(const vic_run& run) { return {run.first, run.first + run.count}; }
+
 // Eight boxes, of which the unused are empty. In an inner node each is a child. A leaf is a list of nodes in
 // which each is an item. A node does not know its own span: its parent does.
 struct alignas(64) WideNode {
@@ -32,6 +34,13 @@ struct alignas(64) WideNode {
   Box BoxOf(uint32_t lane) const {
     return {{boxes[0][lane], boxes[1][lane], boxes[2][lane]},
             {boxes[3][lane], boxes[4][lane], boxes[5][lane]}};
+  }
+  // A leaf has room for seven ids in place of children and splits. Each saves a ray one wait for memory.
+  static bool HasId(uint32_t lane) { return lane < kLanes - 1; }
+  uint64_t IdOf(uint32_t lane) const { return uint64_t{splits[lane]} << 32 | children[lane]; }
+  void SetId(uint32_t lane, uint64_t id) {
+    children[lane] = static_cast<uint32_t>(id);
+    splits[lane] = static_cast<uint32_t>(id >> 32);
   }
   // Inlined early, or GCC takes it for a function without effects and drops the call.
   [[gnu::always_inline]] void Prefetch() const {
@@ -62,17 +71,6 @@ inline Sides SidesOf(const Box& box) {
   Store(glm::clamp(box.min, -1e20, 1e20), sides.data());
   Store(glm::clamp(box.max, -1e20, 1e20), sides.data() + 3);
   return sides;
-}
-
-inline FloatRay ToFloats(const Vector& from, const Vector& inverse) {
-  FloatRay ray{};
-  Store(from, ray.from.data());
-  Store(inverse, ray.inverse.data());
-  for (uint32_t axis = 0; axis < 3; ++axis) {
-    ray.enters[axis] = axis + (ray.inverse[axis] < 0 ? 3 : 0);
-    ray.leaves[axis] = 2 * axis + 3 - ray.enters[axis];
-  }
-  return ray;
 }
 
 // Eight-way BVHs over items that keep their order, so that every subtree is one span of them. All share a

@@ -24,6 +24,7 @@ class Instances final : public RangeTrees::Items {
       const glm::vec3 position(instance.position[0], instance.position[1], instance.position[2]);
       node.Set(lane, SidesAround(position + turn * (centre_ * instance.scale),
                                  TurnedExtents(turn, half_ * std::abs(instance.scale))));
+      if (WideNode::HasId(lane)) node.SetId(lane, instance.id);
     }
   }
 
@@ -73,6 +74,7 @@ Scene::Scene(const vic_cull_scene_options& options)
       kernels_(ChooseKernels()),
       entries_(memory_, size_t{options.batch_slots} + options.object_slots, Entry{}),
       batches_(memory_, options.batch_slots),
+      wide_batches_(memory_, batches_),
       objects_(memory_, options.object_slots),
       instances_(memory_, kernels_, options.max_instances, options.leaf_size),
       meshes_(memory_, kernels_, options.max_meshes, options.max_triangles),
@@ -118,6 +120,7 @@ Outcome Scene::ShowBatch(uint32_t slot, bool shown) {
   if (shown && entry.leaf == kNone && !entry.bounds.empty())
     entry.leaf = batches_.Insert(WorldBounds(entry), slot);
   if (!shown && entry.leaf != kNone) batches_.Remove(std::exchange(entry.leaf, kNone));
+  wide_batches_.Follow();
   return {};
 }
 

@@ -7,6 +7,7 @@
 #include "sdk/cull/src/outcome.h"
 #include "sdk/cull/src/range_trees.h"
 #include "sdk/cull/src/terrain.h"
+#include "sdk/cull/src/wide_tree.h"
 #include "vicinity/cull.h"
 
 namespace vicinity::culling {
@@ -35,7 +36,7 @@ struct Entry {
   Matrix basis{1.0};
 
   bool has_runs() const { return kind == VIC_CULL_INSTANCED || kind == VIC_CULL_MERGED; }
-  Span SpanOf(uint32_t run) const { return {runs[run].first, runs[run].first + runs[run].count}; }
+  Span SpanOf(uint32_t run) const { return culling::SpanOf(runs[run]); }
 };
 
 // All that can be drawn or hit. Its const methods may run on several threads at once.
@@ -58,6 +59,7 @@ class Scene {
   // The items of both trees are indices of entries. Objects have their own, so that moves leave batches
   // alone.
   const BoxTree& batches() const { return batches_; }
+  const WideTree& wide_batches() const { return wide_batches_; }
   const BoxTree& objects() const { return objects_; }
   const Entry& entry(uint32_t index) const { return entries_[index]; }
   size_t entry_count() const { return entries_.size(); }
@@ -76,6 +78,7 @@ class Scene {
   Kernels kernels_;
   Array<Entry> entries_;  // Batches by slot, and then objects.
   BoxTree batches_;
+  WideTree wide_batches_;
   BoxTree objects_;
   RangeTrees instances_;
   Meshes meshes_;
