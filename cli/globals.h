@@ -14,7 +14,7 @@ struct Globals {
   std::string address;
   bool json = false;
   std::string base;
-  // If set, the imports of daemon_calls.h call it once all has been read. An error leaves the world as it
+  // If set, the imports of daemon_imports.h call it once all has been read. An error leaves the world as it
   // was.
   std::function<absl::Status()> before_commit;
 

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "cli/areas/content.h"
+#include "cli/areas/glb_document.h"
 #include "cli/areas/glb_writer.h"
 #include "cli/areas/placement.h"
 #include "cli/areas/stand_in.h"
@@ -223,6 +224,12 @@ absl::Status ExportScene(const Globals& globals, const SceneExportOptions& optio
     return absl::AlreadyExistsError(
         absl::StrCat(options.file, " is the source of the ", AreaName(info.area().name()),
                      ", and would lose all that an import leaves out. Name another file, or give --force."));
+  }
+  // The world does not know where its stand-ins and models came from.
+  if (std::error_code ignored;
+      !options.force && fs::is_regular_file(options.file, ignored) && !GlbDocument::WasSaved(options.file)) {
+    return absl::AlreadyExistsError(absl::StrCat(
+        options.file, " exists, and is not an earlier export. Name another file, or give --force."));
   }
   return WithAreaClient(globals, [&](AreaClient& daemon) {
     Exporter exporter(daemon, options, areas);

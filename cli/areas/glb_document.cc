@@ -251,4 +251,14 @@ absl::StatusOr<uint64_t> GlbDocument::Save(const std::string& path) {
   return size;
 }
 
+bool GlbDocument::WasSaved(const std::string& path) {
+  constexpr int kHeaderBytes = 20;  // Of the file and of its JSON.
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(kHeaderBytes);
+  // The header of the binary chunk has the first zero, which JSON cannot hold.
+  std::string text;
+  std::getline(file, text, '\0');
+  return text.find(R"("generator":"Vicinity )") != std::string::npos;
+}
+
 }  // namespace vicinity::cli

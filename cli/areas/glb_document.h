@@ -34,6 +34,8 @@ class GlbDocument {
 
   // Whole or not at all. Returns the file's size.
   absl::StatusOr<uint64_t> Save(const std::string& path);
+  // Whether a file names Vicinity as its generator.
+  static bool WasSaved(const std::string& path);
 
  private:
   size_t AddView(std::string_view bytes, nlohmann::json view);

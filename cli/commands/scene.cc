@@ -117,7 +117,8 @@ void AddExportScene(Command& parent, const Globals& globals,
   command.Require("FILE");
   command.Option("--overlay", "NAME", options->overlay,
                  "With this overlay's edits (default: the base alone)");
-  command.Flag("--force", options->force, "Replace a file that an area was imported from");
+  command.Flag("--force", options->force,
+               "Replace a file that is an area's source, or not an earlier export");
   command.Action([&globals, options, export_scene]() -> absl::Status {
     VIC_RETURN_IF_ERROR(AsUsageError(ValidateObjectName(options->area, "The area's name")));
     if (!absl::EndsWithIgnoreCase(options->file, ".glb"))

@@ -430,5 +430,19 @@ TEST_F(SceneImportTest, AnExportReplacesTheSourceOfAnAreaOnlyByForce) {
   EXPECT_THAT(ReadFile(barn), testing::HasSubstr("Door"));
 }
 
+TEST_F(SceneImportTest, AnExportReplacesAnEarlierOneButNoOtherFile) {
+  Import(Save("inn.glb", R"([{"name": "Door"}])"), "inn");
+  Import(Save("barn.glb", R"([{"name": "Gate"}])"), "barn");
+  for (const std::string& file : {Save("model.glb", R"([{"name": "Pine"}])"), Write("short.glb", "old")}) {
+    const std::string before = ReadFile(file);
+    ExpectFailure({"export", "scene", "inn", file}, 1, "is not an earlier export");
+    EXPECT_EQ(ReadFile(file), before);
+
+    Run({"export", "scene", "inn", file, "--force"});
+    Run({"export", "scene", "barn", file});
+    EXPECT_THAT(ReadFile(file), testing::HasSubstr("Gate"));
+  }
+}
+
 }  // namespace
 }  // namespace vicinity::test
