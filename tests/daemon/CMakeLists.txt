@@ -12,4 +12,5 @@ vicinity_test(world_test
 find_file(reflection_proto grpc/reflection/v1alpha/reflection.proto PATHS /usr/share/grpc-proto REQUIRED)
 string(REPLACE "/grpc/reflection/v1alpha/reflection.proto" "" grpc_protos ${reflection_proto})
 vicinity_proto_library(grpc_standard_messages MESSAGES ${grpc_protos} grpc/health/v1/health.proto grpc/reflection/v1alpha/reflection.proto)
-vicinity_test(server_test SOURCES lifecycle_test.cc protocol_test.cc LIBRARIES grpc_standard_messages PROGRAMS vicinityd vicinity_cli)
+vicinity_test(server_test SOURCES call_limits_test.cc lifecycle_test.cc protocol_test.cc
+  LIBRARIES grpc_standard_messages vicinity_server PROGRAMS vicinityd vicinity_cli)
