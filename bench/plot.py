@@ -32,7 +32,7 @@ def plot_ratios(results: Results) -> Figure:
     axes.set_xscale("log")
     axes.set_xlim(left=min(row["ratio"] for row in rows) / 2)
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.legend(loc="upper right", frameon=False)
+    axes.legend(loc="upper right", bbox_to_anchor=(1, 0.92))
     return figure
 
 

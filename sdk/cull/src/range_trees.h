@@ -119,7 +119,6 @@ class RangeTrees {
 
   WideNode& operator[](uint32_t index) { return nodes_[index]; }
   const WideNode& operator[](uint32_t index) const { return nodes_[index]; }
-  const Kernels& kernels() const { return kernels_; }
   size_t capacity() const { return nodes_.size(); }
   bool IsLeaf(const Span& span) const { return span.size() <= leaf_size_; }
 
