@@ -4,6 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <memory>
 
 #include "common/world_folder.h"
 #include "tests/support/test_world.h"
@@ -14,6 +16,9 @@ namespace {
 using testing::HasSubstr;
 
 constexpr int kRecords = 3;
+// Names the world to a process that is to die in it. That starts anew, as a fork would lack RocksDB's
+// threads.
+constexpr char kWorldVariable[] = "VICINITY_TEST_MIGRATING";
 
 std::string KeyOf(int record) { return "sum " + std::to_string(record); }
 
@@ -21,15 +26,21 @@ std::string KeyOf(int record) { return "sum " + std::to_string(record); }
 class Migrating : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_TRUE(CreateFolder(world_.path()).ok() && BeginWorld(world_.path(), 1).ok());
+    if (const char* const inherited = std::getenv(kWorldVariable)) {
+      path_ = inherited;
+      return;
+    }
+    world_ = std::make_unique<TestWorld>();
+    path_ = world_->path();
+    ASSERT_TRUE(CreateFolder(path_).ok() && BeginWorld(path_, 1).ok());
     Batch batch;
     for (int record = 0; record < kRecords; ++record) batch.Put(KeyOf(record), std::to_string(10 + record));
     ASSERT_TRUE(Open(/*create=*/true)->Write(batch, Store::Durability::kDurable).ok());
-    ASSERT_TRUE(FinishWorld(world_.path()).ok());
+    ASSERT_TRUE(FinishWorld(path_).ok());
   }
 
   std::unique_ptr<Store> Open(bool create = false) const {
-    return Store::Open(DatabasePath(world_.path()), create).value();
+    return Store::Open(DatabasePath(path_), create).value();
   }
 
   // `before` runs ahead of each piece, with its number in this call.
@@ -45,7 +56,7 @@ class Migrating : public testing::Test {
         return record + 1 < kRecords ? std::optional(std::to_string(record + 1)) : std::nullopt;
       };
     };
-    return Migrate(world_.path(), *Open(), fresh, std::vector{each(2, 0), each(1, 1)});
+    return Migrate(path_, *Open(), fresh, std::vector{each(2, 0), each(1, 1)});
   }
 
   absl::Status MigrateAll(bool fresh = false) const {
@@ -60,7 +71,8 @@ class Migrating : public testing::Test {
     return numbers;
   }
 
-  const TestWorld world_;
+  std::unique_ptr<TestWorld> world_;
+  std::filesystem::path path_;
 };
 
 TEST_F(Migrating, RunsEachMigrationOnceAndInOrder) {
@@ -74,8 +86,11 @@ TEST_F(Migrating, GoesOnAfterAKillBehindEveryPiece) {
     if (piece == 1) std::raise(SIGKILL);
     return absl::OkStatus();
   };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  setenv(kWorldVariable, path_.c_str(), 1);
   for (int done = 1; done < 2 * kRecords; ++done)
     EXPECT_EXIT(MigrateWith(die_after_one).IgnoreError(), testing::KilledBySignal(SIGKILL), "");
+  unsetenv(kWorldVariable);
   EXPECT_EQ(Numbers(), "21 23 24 ");
   ASSERT_TRUE(MigrateAll().ok());
   EXPECT_EQ(Numbers(), "21 23 25 ");
@@ -86,10 +101,9 @@ TEST_F(Migrating, AFailureSaysWhyAndKeepsEarlierVersionsOut) {
       [](int piece) { return piece < 1 ? absl::OkStatus() : absl::InternalError("It is broken."); });
   EXPECT_THAT(failed.message(), HasSubstr("from format 1 to 3. It is broken."));
   EXPECT_EQ(Numbers(), "20 11 12 ");
-  EXPECT_THAT(InspectFolder(world_.path()).status().message(),
-              HasSubstr("newer version of Vicinity (format 3"));
+  EXPECT_THAT(InspectFolder(path_).status().message(), HasSubstr("newer version of Vicinity (format 3"));
   // Also if someone puts the old marker back.
-  EXPECT_THAT(Migrate(world_.path(), *Open(), /*fresh=*/false, {}).message(), HasSubstr("newer version"));
+  EXPECT_THAT(Migrate(path_, *Open(), /*fresh=*/false, {}).message(), HasSubstr("newer version"));
   ASSERT_TRUE(MigrateAll().ok());
   EXPECT_EQ(Numbers(), "21 23 25 ");
 }
