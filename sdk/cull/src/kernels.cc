@@ -8,19 +8,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sdk/cull/src/lanes_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace vicinity::culling::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Floats = hn::CappedTag<float, kLanes>;
-using Ints = hn::RebindToSigned<Floats>;
-
-HWY_INLINE uint32_t Bits(hn::Mask<Floats> mask) {
-  std::array<uint8_t, 8> bits{};
-  hn::StoreMaskBits(Floats(), mask, bits.data());
-  return bits[0];
-}
 
 // -1 where the mask is set, else 0.
 HWY_INLINE hn::Vec<Ints> Ones(hn::Mask<Floats> mask) {

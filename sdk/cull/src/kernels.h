@@ -20,6 +20,10 @@ using Sides = std::array<float, 6>;
 using Boxes = std::array<PerLane<float>, 6>;
 using Planes = std::array<std::array<float, 4>, VIC_CULL_MAX_PLANES>;
 
+inline void SetLane(Boxes& boxes, uint32_t lane, const Sides& sides) {
+  for (int side = 0; side < 6; ++side) boxes[side][lane] = sides[side];
+}
+
 // An LOD that no box has had yet, and one that is not the same for all that a box holds.
 inline constexpr uint8_t kUnset = 254;
 inline constexpr uint8_t kMixed = 255;

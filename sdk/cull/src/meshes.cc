@@ -166,9 +166,7 @@ std::optional<Meshes::Hit> Meshes::Cast(const vic_id& id, const Pose& pose, cons
       std::max(0.0, glm::dot(pose.position + pose.basis * mesh->bounds.centre() - ray.from, ray.direction) -
                         glm::length(TurnedExtents(pose.basis, mesh->bounds.half())));
   const Ray inner(*inverse * (ray.At(start) - pose.position), *inverse * ray.direction);
-  const auto remaining = [&] {
-    return static_cast<float>(std::min<double>((limit - start) * (1 + 1e-6), kFar));
-  };
+  const auto remaining = [&] { return ToLimit((limit - start) * (1 + 1e-6)); };
   float inner_limit = remaining();
   const FloatRay floats = ToFloats(inner.from, inner.inverse);
   Walk(trees_, mesh->root, {0, mesh->triangle_count}, floats, inner_limit, [&](const Entered& box) {

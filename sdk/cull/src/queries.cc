@@ -85,7 +85,7 @@ class Caster {
   void SearchRuns(const Entry& entry, double start) {
     const RangeTrees& trees = scene_.instances();
     const FloatRay ray = ToFloats(ray_.from - entry.position + ray_.direction * start, ray_.inverse);
-    float limit = Remaining(limit_, start);
+    float limit = ToLimit(limit_ - start);
     for (uint32_t head = entry.head, first = 0; head != kNone; head = trees[head].next, first += kLanes) {
       const auto visit = [&](const Entered& box) {
         if (query_.triangles == 0) {
@@ -94,7 +94,7 @@ class Caster {
         } else if (!TestMesh(MeshOf(entry, first + box.tree), PoseOf(entry, box.item, ray_.from))) {
           return;
         }
-        limit = Remaining(limit_, start);
+        limit = ToLimit(limit_ - start);
         entry_ = &entry;
         run_ = first + box.tree;
         instance_ = box.item;

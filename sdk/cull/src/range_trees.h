@@ -49,9 +49,7 @@ struct alignas(64) WideNode {
     __builtin_prefetch(&boxes[4]);
     __builtin_prefetch(&children);
   }
-  void Set(uint32_t lane, const Sides& sides) {
-    for (int side = 0; side < 6; ++side) boxes[side][lane] = sides[side];
-  }
+  void Set(uint32_t lane, const Sides& sides) { SetLane(boxes, lane, sides); }
 };
 
 inline constexpr Sides kEmptySides = {kFar, kFar, kFar, -kFar, -kFar, -kFar};

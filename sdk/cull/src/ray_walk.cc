@@ -9,13 +9,10 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "sdk/cull/src/lanes_inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace vicinity::culling::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Floats = hn::CappedTag<float, kLanes>;
-using Ints = hn::RebindToSigned<Floats>;
 
 // A box's rank is the bits of its distance with its lane in the lowest three, so the least is the nearest.
 constexpr int32_t kLaneBits = kLanes - 1;
@@ -43,9 +40,7 @@ HWY_INLINE uint32_t Enter(const Boxes& boxes, const FloatRay& ray, float limit, 
   uint32_t entered = 0;
   for (size_t lane = 0; lane < kLanes; lane += hn::Lanes(d)) {
     auto enters = hn::Zero(d);
-    std::array<uint8_t, 8> bits{};
-    hn::StoreMaskBits(d, Clip(boxes, lane, ray, limit, enters), bits.data());
-    entered |= uint32_t{bits[0]} << lane;
+    entered |= Bits(Clip(boxes, lane, ray, limit, enters)) << lane;
     hn::StoreU(enters, d, &distances[lane]);
   }
   return entered;
@@ -185,9 +180,9 @@ void WalkWide(const WideTree& tree, uint32_t index, const Ray& ray, FloatRay& fl
   if (node.item != kNone) return visit(node.item, start);
   Store(ray.from - node.box.min + ray.direction * start, floats.from.data());
   PerLane<int32_t> ranks;
-  Rank(tree[index].boxes, floats, Remaining(limit, start), ranks);
+  Rank(tree[index].boxes, floats, ToLimit(limit - start), ranks);
   for (;;) {
-    const uint32_t lane = TakeNearest(ranks, Remaining(limit, start));
+    const uint32_t lane = TakeNearest(ranks, ToLimit(limit - start));
     if (lane == kNone) return;
     WalkWide(tree, tree[index].children[lane], ray, floats, limit, visit);
   }

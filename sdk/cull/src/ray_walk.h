@@ -53,10 +53,8 @@ struct Entered {
   float distance;
 };
 
-// What is left of `limit` for a ray that starts anew at `start`.
-inline float Remaining(double limit, double start) {
-  return static_cast<float>(std::min<double>(limit - start, kFar));
-}
+// As the limit of a FloatRay.
+inline float ToLimit(double distance) { return static_cast<float>(std::min<double>(distance, kFar)); }
 
 // Each walk visits the items that the ray enters within `limit`, roughly nearest first. The visitor may lower
 // the limit.

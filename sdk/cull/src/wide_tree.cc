@@ -38,7 +38,7 @@ void WideTree::Gather(uint32_t index) {
     const Sides sides = lane < count
                             ? SidesOf(tree_[wide.children[lane]].box.Moved(-whole.min).Grown(rounding))
                             : kEmptySides;
-    for (int side = 0; side < 6; ++side) wide.boxes[side][lane] = sides[side];
+    SetLane(wide.boxes, lane, sides);
   }
 }
 
