@@ -207,6 +207,20 @@ class Exporter {
   uint64_t bytes_ = 0;
 };
 
+absl::Status CheckReplaceable(const std::string& file, const std::vector<v1::AreaInfo>& areas) {
+  std::error_code ignored;
+  for (const v1::AreaInfo& info : areas) {
+    if (!fs::equivalent(info.area().file(), file, ignored)) continue;
+    return absl::AlreadyExistsError(
+        absl::StrCat(file, " is the source of the ", AreaName(info.area().name()),
+                     ", and would lose all that an import leaves out. Name another file, or give --force."));
+  }
+  // The world does not know where its stand-ins and models came from.
+  if (!fs::is_regular_file(file, ignored) || GlbDocument::WasSaved(file)) return absl::OkStatus();
+  return absl::AlreadyExistsError(
+      absl::StrCat(file, " exists, and is not an earlier export. Name another file, or give --force."));
+}
+
 }  // namespace
 
 absl::Status ExportScene(const Globals& globals, const SceneExportOptions& options) {
@@ -218,19 +232,7 @@ absl::Status ExportScene(const Globals& globals, const SceneExportOptions& optio
   if (found == areas.end())
     return absl::NotFoundError(
         absl::StrCat("There is no ", AreaName(options.area), ". `vicinity areas` lists them."));
-  for (const v1::AreaInfo& info : areas) {
-    if (std::error_code ignored; options.force || !fs::equivalent(info.area().file(), options.file, ignored))
-      continue;
-    return absl::AlreadyExistsError(
-        absl::StrCat(options.file, " is the source of the ", AreaName(info.area().name()),
-                     ", and would lose all that an import leaves out. Name another file, or give --force."));
-  }
-  // The world does not know where its stand-ins and models came from.
-  if (std::error_code ignored;
-      !options.force && fs::is_regular_file(options.file, ignored) && !GlbDocument::WasSaved(options.file)) {
-    return absl::AlreadyExistsError(absl::StrCat(
-        options.file, " exists, and is not an earlier export. Name another file, or give --force."));
-  }
+  if (!options.force) VIC_RETURN_IF_ERROR(CheckReplaceable(options.file, areas));
   return WithAreaClient(globals, [&](AreaClient& daemon) {
     Exporter exporter(daemon, options, areas);
     VIC_RETURN_IF_ERROR(exporter.AddScene(*found).status());

@@ -19,6 +19,8 @@
 namespace vicinity::cli {
 namespace {
 
+constexpr int kHeaderBytes = 20;  // Of the file and of its JSON.
+
 using nlohmann::json;
 
 enum GlConstant : uint16_t {
@@ -239,7 +241,7 @@ absl::StatusOr<uint64_t> GlbDocument::Save(const std::string& path) {
   std::string text = root_.dump(-1, ' ', false, json::error_handler_t::replace);
   text.resize((text.size() + 3) / 4 * 4, ' ');
   const std::string binary_header = binary_.empty() ? "" : Word(binary_.size()) + std::string("BIN\0", 4);
-  const uint64_t size = 20 + text.size() + binary_header.size() + binary_.size();
+  const uint64_t size = kHeaderBytes + text.size() + binary_header.size() + binary_.size();
   if (size > UINT32_MAX)
     return absl::OutOfRangeError("The area needs more than the 4 GiB that a .glb file can hold.");
   VIC_ASSIGN_OR_RETURN(const std::unique_ptr<PendingFile> pending, PendingFile::Create(path));
@@ -252,7 +254,6 @@ absl::StatusOr<uint64_t> GlbDocument::Save(const std::string& path) {
 }
 
 bool GlbDocument::WasSaved(const std::string& path) {
-  constexpr int kHeaderBytes = 20;  // Of the file and of its JSON.
   std::ifstream file(path, std::ios::binary);
   file.seekg(kHeaderBytes);
   // The header of the binary chunk has the first zero, which JSON cannot hold.
